@@ -1,0 +1,73 @@
+"""Declares compiled kernels, and keeps their cache honest.
+
+numba notices only a change to a kernel's own file, and runs stale code after a change to a callee in
+another. So each module's kernels are cached in a folder named by a hash of that module and of all that it
+imports from this package.
+"""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_ROOT = Path(__file__).parent.parent
+_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("lpc-midi-workbench") / "kernels")
+_IMPORT = re.compile(r"^\s*from (dsp[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Function | None = None, /, **options: Any) -> Any:
+    """`numba.njit`, cached and free of the GIL. Division by zero gives inf or NaN, as in numpy.
+
+    Call a kernel with one set of argument types only (see `arrays.stretch`): any other would be compiled in
+    the window's process, where that stalls the sound.
+    """
+
+    def declare(function: Function) -> Function:
+        outer = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+        try:
+            return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
+        finally:
+            numba.config.CACHE_DIR = outer
+
+    return declare(function) if function else declare
+
+
+@cache
+def cache_folder(module: str) -> Path:
+    """Where the kernels of `module` are kept; it moves whenever they would have to be compiled again."""
+    reached, waiting = set(), [module]
+    while waiting:
+        name = waiting.pop()
+        if name not in reached:
+            reached.add(name)
+            waiting += _read(name)[1]
+    key = "".join([str(_ROOT), sys.version, numba.__version__, *(_read(name)[0] for name in sorted(reached))])
+    return _CACHE / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+
+
+@cache
+def _read(module: str) -> tuple[str, list[str]]:
+    """A module's source, and the names that it imports from this package, some of which are modules."""
+    base = _ROOT.joinpath(*module.split("."))
+    for path in (base.with_suffix(".py"), base / "__init__.py"):
+        if module != "dsp" and path.is_file():
+            source = path.read_text(encoding="utf-8")
+            imported = []
+            for package, names in _IMPORT.findall(source):
+                imported += [package, *(f"{package}.{name}" for name in re.findall(r"\w+", names))]
+            return source, imported
+    return "", []
