@@ -1,0 +1,44 @@
+"""Several channels into one, without losing the sound."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_SILENT_BELOW = 1e-3  # 30 dB under the loudest channel
+_INVERTED_BELOW = -0.5  # correlation
+
+
+@dataclass(frozen=True)
+class Mix:
+    """An average of channels, each with a sign: 1 as it is, -1 turned over, 0 left out."""
+
+    signs: tuple[int, ...]
+
+    @classmethod
+    def of_channel(cls, index: int, channels: int) -> "Mix":
+        return cls(tuple(int(other == index) for other in range(channels)))
+
+    @classmethod
+    def suited_to(cls, products: np.ndarray) -> "Mix":
+        """Leave out silent channels and turn over inverted ones, given the sums of channel × channel."""
+        energies = np.diag(products)
+        sounding = energies >= _SILENT_BELOW * energies.max()
+        loudest = int(energies.argmax())
+        inverted = products[loudest] < _INVERTED_BELOW * np.sqrt(energies * energies[loudest])
+        signs = np.where(inverted, -1, 1) * sounding
+        return cls(tuple((signs * signs[sounding.argmax()]).tolist()))
+
+    def apply(self, chunk: np.ndarray) -> np.ndarray:
+        """Mix an array of shape (samples, channels)."""
+        used = np.count_nonzero(self.signs)
+        first, *others = (chunk[:, i] * np.float32(sign / used) for i, sign in enumerate(self.signs) if sign)
+        return sum(others, first)
+
+    @property
+    def notice(self) -> str:
+        """How this differs from a plain average, if it does."""
+        sentences = []
+        for sign, fate in ((0, "Left out as silent"), (-1, "Turned over so as not to cancel the rest")):
+            if numbers := [str(i + 1) for i, own in enumerate(self.signs) if own == sign]:
+                sentences.append(f"{fate}: channel {', '.join(numbers)}.")
+        return " ".join(sentences)

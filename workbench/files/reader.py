@@ -1,0 +1,147 @@
+"""Any audio file that FFmpeg knows, as chunks of floats."""
+
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from io import BufferedReader
+from itertools import chain, groupby
+from pathlib import Path
+
+import av
+import numpy as np
+
+from workbench.errors import WorkbenchError
+
+MAX_HOURS = 6
+# A chunk takes about a millisecond to handle, so that no step keeps the GIL from the audio callback.
+_CHUNK = 1 << 16
+_READ_BYTES = 1 << 18
+# Lossy formats state their length only to within their padding.
+_LENGTH_TOLERANCE_S = 0.25
+
+
+class AudioReader:
+    """One pass over the audio in a file, whatever its name says that it is. Use it in a `with` block."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._length = 0
+        self._unfinished = False
+        self._damaged = False
+
+    def __enter__(self) -> "AudioReader":
+        with ExitStack() as opened:
+            try:
+                self._size = self._regular_file_size()
+                self._file = opened.enter_context(self._path.open("rb"))
+                self._container = opened.enter_context(self._open_container(self._file))
+            except av.error.PatchWelcomeError as error:
+                raise self._refusal("its sample format is not supported") from error
+            except av.FFmpegError as error:
+                raise self._refusal("it is not an audio file, or its header is damaged") from error
+            except OSError as error:
+                raise self._refusal(error.strerror or str(error)) from error
+            self._stream = self._audio_stream()
+            self.rate: int = self._stream.rate
+            self.channels: int = self._stream.channels
+            self._stated_seconds = self._read_stated_seconds()
+            self._check_length(self._stated_seconds)
+            self._opened = opened.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._opened.close()
+
+    @property
+    def fraction_read(self) -> float:
+        if self._stated_seconds:
+            return min(self._length / self.rate / self._stated_seconds, 1.0)
+        return min(self._file.tell() / self._size, 1.0)
+
+    @property
+    def notice(self) -> str:
+        """What the user should know about the file, once it has been read."""
+        seconds = self._length / self.rate
+        if self._damaged:
+            return f"Parts of the file are damaged; using the {seconds:.2f} s that can be read."
+        if self._unfinished or seconds < self._stated_seconds - _LENGTH_TOLERANCE_S:
+            return f"The file is cut off or was never finished; using the {seconds:.2f} s that it holds."
+        return ""
+
+    def chunks(self) -> Iterator[np.ndarray]:
+        """Yield float32 arrays of shape (samples, channels)."""
+        for frame in self._as_floats(self._frames()):
+            chunk = frame.to_ndarray().reshape(-1, self.channels)
+            self._length += len(chunk)
+            self._check_length(self._length / self.rate)
+            yield chunk
+        if not self._length:
+            raise self._refusal("it holds no audio")
+
+    def _regular_file_size(self) -> int:
+        status = self._path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise self._refusal("it is a folder" if self._path.is_dir() else "it is not an ordinary file")
+        if not status.st_size:
+            raise self._refusal("it is empty and holds no audio")
+        return status.st_size
+
+    def _open_container(self, file: BufferedReader) -> av.container.InputContainer:
+        header = file.peek(36)
+        if header.startswith(b"RIFX"):  # FFmpeg reads some of these with swapped bytes and no error
+            raise self._refusal("big-endian WAV (RIFX) is not supported; save it as an ordinary WAV")
+        # With no protocol allowed, a playlist reaches neither other files nor the network.
+        options = {"protocol_whitelist": "none", "max_size": str(_READ_BYTES)}
+        if header.startswith(b"RF64") and not any(header[28:36]):  # the recorder never wrote the size
+            options["ignore_length"] = "1"
+        return av.open(
+            file, "r", container_options=options, metadata_errors="ignore", buffer_size=_READ_BYTES
+        )
+
+    def _audio_stream(self) -> av.AudioStream:
+        stream = self._container.streams.best("audio")
+        if not isinstance(stream, av.AudioStream):
+            raise self._refusal("it holds no audio")
+        if stream.codec_context is None:
+            raise self._refusal("its sample format is not supported")
+        if not (stream.rate and stream.channels):
+            raise self._refusal("it is not an audio file, or its header is damaged")
+        return stream
+
+    def _read_stated_seconds(self) -> float:
+        if self._stream.duration and self._stream.time_base:
+            return float(self._stream.duration * self._stream.time_base)
+        return (self._container.duration or 0) / av.time_base
+
+    def _frames(self) -> Iterator[av.AudioFrame]:
+        failed = False
+        try:
+            for packet in self._container.demux(self._stream):
+                self._unfinished |= packet.is_corrupt
+                try:
+                    frames = self._stream.decode(packet)
+                except av.FFmpegError:
+                    failed = True
+                    continue
+                # A failure with no audio after it is only padding or a tag.
+                self._damaged |= failed and bool(frames) and packet.size > 0
+                yield from frames
+        except av.FFmpegError:
+            self._damaged = True
+        except OSError as error:
+            raise self._refusal(error.strerror or str(error)) from error
+
+    def _as_floats(self, frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+        layout = self._stream.layout
+        # Files joined end to end can change their format midway.
+        for _, run in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
+            converter = av.AudioResampler("flt", layout, self.rate, frame_size=_CHUNK)
+            for frame in chain(run, [None]):
+                yield from converter.resample(frame)
+
+    def _check_length(self, seconds: float) -> None:
+        if seconds > MAX_HOURS * 3600:
+            raise self._refusal(f"it is longer than the limit of {MAX_HOURS} hours")
+
+    def _refusal(self, cause: str) -> WorkbenchError:
+        return WorkbenchError(f"Cannot open {self._path}: {cause}")
