@@ -66,7 +66,7 @@ def synthesize_segment(coded_at: Callable[[int], Any], index: int, count: int, s
     return method.synthesize(coded, before, after, settings)
 
 
-def true_kbps(size: int, length: int, rate: int) -> float:
+def true_kbps(size: float, length: int, rate: int) -> float:
     """Bytes written over duration."""
     return size * 8 * rate / length / 1000
 
@@ -76,7 +76,9 @@ def bits_by_field(contents: Contents, run: Runner = _ALL_CORES) -> dict[str, int
     settings, coded_at = contents.settings, unpacker(contents)
     method = get_method(settings.method)
     totals: Counter[str] = Counter()
-    for fields in run(lambda index: method.field_bits(coded_at(index), settings), range(len(contents.payloads))):
+    for fields in run(
+        lambda index: method.field_bits(coded_at(index), settings), range(len(contents.payloads))
+    ):
         totals.update({name: int(bits.sum()) for name, bits in fields.items()})
     size = container.file_size(settings, contents.length, map(len, contents.payloads))
     return {**totals, "framing": 8 * size - totals.total()}
@@ -100,7 +102,9 @@ def warm_up(method_name: str) -> None:
 def _checked(samples: ArrayLike) -> Floats:
     clip = np.asarray(samples)
     if clip.ndim != 1 or clip.dtype.kind not in "fiu":
-        raise CodecError(f"samples must be one channel of real numbers, not {clip.dtype} of shape {clip.shape}")
+        raise CodecError(
+            f"samples must be one channel of real numbers, not {clip.dtype} of shape {clip.shape}"
+        )
     if not 0 < len(clip) <= MAX_SAMPLES:
         raise CodecError(f"there must be from 1 to {MAX_SAMPLES} samples, not {len(clip)}")
     peak = max(float(clip.max()), -float(clip.min()))

@@ -70,7 +70,9 @@ def read(data: bytes) -> Contents:
 
 
 def _header(settings: Settings, length: int) -> bytes:
-    header = MAGIC + bytes([VERSION, METHODS[settings.method].number]) + _varint(settings.rate) + _varint(length)
+    header = (
+        MAGIC + bytes([VERSION, METHODS[settings.method].number]) + _varint(settings.rate) + _varint(length)
+    )
     for setting in get_method(settings.method).settings:
         value = getattr(settings, setting.name)
         header += _varint(value) if setting.whole else _FLOAT.pack(value)

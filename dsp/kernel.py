@@ -36,14 +36,24 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
     """
 
     def declare(function: Function) -> Function:
-        outer = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(cache_folder(function.__module__))
-        try:
-            return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", **options)(function))
-        finally:
-            numba.config.CACHE_DIR = outer
+        compile_lazily = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+        return cast(Function, _cached(compile_lazily, function))
 
     return declare(function) if function else declare
+
+
+def native_callback(signature: Any, function: Callable[..., Any]) -> Any:
+    """Compile, or load, a kernel for a C library to call at its `.address`, without Python or the GIL."""
+    return _cached(numba.cfunc(signature, cache=True, error_model="numpy"), function)
+
+
+def _cached(decorator: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
+    outer = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+    try:
+        return decorator(function)
+    finally:
+        numba.config.CACHE_DIR = outer
 
 
 @cache

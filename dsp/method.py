@@ -95,7 +95,9 @@ class Method(ABC, Generic[Coded]):
         """Samples to coded values."""
 
     @abstractmethod
-    def synthesize(self, coded: Coded, before: Coded | None, after: Coded | None, settings: Settings) -> Floats:
+    def synthesize(
+        self, coded: Coded, before: Coded | None, after: Coded | None, settings: Settings
+    ) -> Floats:
         """Coded values to the segment's samples, as finite float32."""
 
     @abstractmethod

@@ -1,0 +1,52 @@
+"""The `workbench` command. Its modules import what is heavy only when they run, so that `--help` is quick."""
+
+import os
+import signal
+import sys
+from importlib import import_module
+
+import typer
+
+from workbench.errors import USER_ERRORS, describe
+
+# Each is the function of that name, in the module of that name in this package.
+COMMANDS = (
+    "window",
+    "encode",
+    "decode",
+    "info",
+)
+_HELP = """Hear and see what an LPC speech codec does, and show a band what the keyboard is playing.
+
+With no command, or with just a FILE (audio, .lpcw or .mid), opens the window."""
+
+
+def main() -> None:
+    # Our threads already fill the cores, and starting BLAS's own slows every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Unwind as on Ctrl-C, so that no half-written file is left.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command line and return its exit status. A failure is one line on stderr."""
+    if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        arguments = ["window", *arguments]
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback(help=_HELP)(lambda: None)
+    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
+        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    try:
+        return app(arguments, prog_name="workbench", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        return _fail(error.format_message(), 2)
+    except (typer.Abort, KeyboardInterrupt):
+        return 130
+    except USER_ERRORS as error:
+        return _fail(describe(error), 1)
+
+
+def _fail(message: str, status: int) -> int:
+    print(f"workbench: {' '.join(message.splitlines())}", file=sys.stderr)
+    return status

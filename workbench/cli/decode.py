@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from workbench.cli.options import progress_bar
+
+
+def decode(
+    source: Annotated[Path, typer.Argument(metavar="IN.lpcw")],
+    output: Annotated[Path, typer.Argument(metavar="OUT.wav")],
+) -> None:
+    """Rebuild a WAV file from a .lpcw file."""
+    from dsp.codec import decode_segments
+    from dsp.parallel import Runner
+    from workbench.files.lpcw import read_lpcw
+    from workbench.files.wav import write_wav
+
+    contents = read_lpcw(source)
+    with progress_bar("Decoding") as progress:
+        write_wav(
+            output, decode_segments(contents, Runner(progress=progress)), contents.settings.rate, [source]
+        )
