@@ -1,0 +1,124 @@
+"""The engine on a real PulseAudio server."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import time
+
+import numpy as np
+import pytest
+from mido import Message
+
+from tests import rigs
+from tests.workbench.audio.signals import cents_off, level, sine, track
+from workbench.audio.engine import Engine
+from workbench.audio.microphone import Microphone
+from workbench.errors import WorkbenchError
+
+
+@pytest.fixture
+def engine(sound):
+    made = Engine()
+    made.start()
+    assert made.problem == ""
+    yield made
+    made.close()
+
+
+def captured(capture, seconds):
+    wanted = capture.count() + seconds * rigs.SINK_RATE
+    rigs.wait_until(lambda: capture.count() > wanted, "the sound")
+    return capture.samples()[-round(0.2 * rigs.SINK_RATE) :]
+
+
+def run_script(script, **variables):
+    command = [sys.executable, "-c", textwrap.dedent(script)]
+    done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_plays_at_the_chosen_volume_on_the_chosen_device(engine):
+    engine.player.set_track(track(sine(440, 30)))
+    engine.player.play()
+    with rigs.Capture() as capture:
+        assert level(captured(capture, 0.5)) == pytest.approx(0.3 / np.sqrt(2), rel=0.1)
+        engine.volume = 0.5
+        engine.start("pulse")
+        heard = captured(capture, 0.5)
+    assert engine.device == "pulse" and "pulse" in engine.devices()
+    assert level(heard) == pytest.approx(0.25 * 0.3 / np.sqrt(2), rel=0.1)
+    assert abs(cents_off(heard, rigs.SINK_RATE, 69)) < 10
+
+
+def test_a_remembered_device_that_is_absent_gives_way_to_the_default(engine):
+    engine.start("USB headset <left at home>")
+    assert (engine.device, engine.problem, engine.running) == (None, "", True)
+
+
+def test_the_device_is_fed_while_python_is_stuck(engine):
+    import ctypes
+
+    before = int(engine.mixer["delivered"])
+    ctypes.PyDLL(None).usleep(400_000)  # holds the GIL
+    assert engine.mixer["delivered"] - before > 0.2 * engine.rate
+
+
+def test_the_microphone_hears_the_tone(engine):
+    microphone = Microphone()
+    microphone.start()
+    engine.instrument.sound = "tone"
+    engine.instrument.send(Message("note_on", note=57, velocity=100))
+    rigs.wait_until(lambda: microphone.level > 0.02, "the tone")
+    microphone.read()
+    time.sleep(0.4)
+    assert microphone.active and not microphone.problem
+    microphone.stop()
+    assert abs(cents_off(microphone.read(), microphone.rate, 57)) < 10
+    with pytest.raises(WorkbenchError, match="“nothing” is not connected"):
+        Microphone("nothing").start()
+
+
+def test_a_device_that_is_absent_then_comes_goes_and_returns(sound, tmp_path):
+    script = f"""
+        import numpy as np
+        from tests import rigs
+        from tests.workbench.audio.signals import level, sine, track
+        from workbench.audio.engine import Engine
+        from workbench.audio.microphone import Microphone
+
+        engine, microphone = Engine(), Microphone()
+        engine.player.set_track(track(sine(440, 100)))
+        engine.player.play()
+        engine.start()
+        for _ in range(2):
+            print(engine.problem)
+            with rigs.pulseaudio({str(tmp_path)!r}), rigs.Capture() as capture:
+                rigs.wait_until(lambda: engine.poll() or level(capture.samples()[-2400:]) > 0.2, "sound")
+                assert not engine.problem
+                microphone.start()
+            rigs.wait_until(lambda: engine.poll() or engine.problem, "the loss")
+            rigs.wait_until(lambda: microphone.problem, "the microphone's loss")
+        engine.close()
+    """
+    absent, lost = run_script(script, PULSE_SERVER=f"unix:{tmp_path}/pulse.sock").splitlines()
+    assert "No sound output was found" in absent
+    assert "was lost" in lost
+
+
+def test_without_portaudio_it_says_how_to_get_it_and_loads_nothing_heavy():
+    script = """
+        import ctypes.util, sys
+        ctypes.util.find_library = lambda name: None
+        from workbench.audio.engine import Engine
+        from tests.workbench.audio.signals import track
+        engine = Engine()
+        engine.start()
+        engine.player.set_track(track([0.1] * 8000))
+        engine.player.seek(0.5)
+        engine.poll()
+        print(engine.problem, engine.player.position, "numba" in sys.modules)
+        engine.close()
+    """
+    assert run_script(script).endswith("sudo apt install libportaudio2 0.5 False\n")

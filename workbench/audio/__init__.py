@@ -1,0 +1,1 @@
+"""Sound in and out: one output stream for the whole program, and the microphone."""

@@ -1,0 +1,93 @@
+"""PortAudio, which may be missing, and its devices, which come and go. Calls here may block."""
+
+from __future__ import annotations
+
+import atexit
+import contextlib
+import sys
+import threading
+from collections.abc import Callable
+from typing import Any, Literal
+
+from workbench.errors import WorkbenchError
+
+Direction = Literal["input", "output"]
+Stream = Any  # a sounddevice stream
+
+_CLOSE_SECONDS = 1.0
+_lock = threading.RLock()  # PortAudio is not thread-safe
+_open_streams: set[Stream] = set()
+
+
+def device_names(direction: Direction) -> list[str]:
+    """The devices for "input" or "output". Raises WorkbenchError if PortAudio is missing."""
+    with _lock:
+        return list(_devices(_scanned_portaudio(), direction))
+
+
+def open_stream(
+    direction: Direction, name: str | None, make: Callable[[Any, dict[str, Any]], Stream]
+) -> Stream:
+    """Start `make(sounddevice, description)` on the named device, or on the system's default."""
+    kind = "microphone" if direction == "input" else "sound output"
+    with _lock:
+        portaudio = _scanned_portaudio()
+        try:
+            if name is None:
+                description = portaudio.query_devices(kind=direction)
+            else:
+                description = _devices(portaudio, direction)[name]
+        except (KeyError, portaudio.PortAudioError):
+            missing = f"No {kind} was found" if name is None else f"The {kind} “{name}” is not connected"
+            raise WorkbenchError(f"{missing}. Plug one in, or choose another.") from None
+        stream = None
+        try:
+            stream = make(portaudio, description)
+            _open_streams.add(stream)
+            stream.start()
+        except (portaudio.PortAudioError, ValueError) as error:
+            if stream is not None:
+                close_stream(stream)
+            raise WorkbenchError(f"Cannot open the {kind} “{description['name']}”: {error}") from None
+        return stream
+
+
+def close_stream(stream: Stream) -> None:
+    """Close a stream, or abandon it if its driver hangs, as JACK's does once the server has died."""
+    with _lock:
+        closer = threading.Thread(target=stream.close, name="close stream", daemon=True)
+        closer.start()
+        closer.join(_CLOSE_SECONDS)
+        if closer.is_alive():
+            # It stays among the open streams: shutting PortAudio down would hang on it too.
+            atexit.unregister(sys.modules["sounddevice"]._exit_handler)
+        else:
+            _open_streams.discard(stream)
+
+
+def _scanned_portaudio() -> Any:
+    just_loaded = "sounddevice" not in sys.modules
+    try:
+        import sounddevice
+    except OSError:
+        raise WorkbenchError(
+            "There is no sound because the PortAudio library is missing. "
+            "On Debian or Ubuntu: sudo apt install libportaudio2"
+        ) from None
+    except Exception as error:  # its PortAudioError, a class that the failed import takes with it
+        raise WorkbenchError(f"There is no sound because the sound system did not start: {error}") from None
+    if not just_loaded and not _open_streams:
+        # PortAudio looks for devices only as it starts, and restarting it would end any open stream.
+        with contextlib.suppress(sounddevice.PortAudioError):
+            sounddevice._terminate()
+            sounddevice._initialize()
+    return sounddevice
+
+
+def _devices(portaudio: Any, direction: Direction) -> dict[str, dict[str, Any]]:
+    """By name. Windows offers each device through several drivers; the first is the default's."""
+    found: dict[str, dict[str, Any]] = {}
+    for description in portaudio.query_devices():
+        if description[f"max_{direction}_channels"]:
+            found.setdefault(description["name"], description)
+    return found

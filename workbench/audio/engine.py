@@ -1,0 +1,163 @@
+"""The program's one output stream, kept open through the loss and return of its device."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Any
+
+import numpy as np
+
+from dsp.live import warm_up
+from dsp.live.state import new_mixer, set_format
+from workbench.audio.devices import Stream, close_stream, device_names, open_stream
+from workbench.audio.instrument import Instrument
+from workbench.audio.player import Player
+from workbench.errors import WorkbenchError
+
+_QUANTA_PER_BLOCK = 4  # 5.3 ms, the longest that a message waits for the callback
+_BUFFER_SECONDS = 0.03
+_STALL_SECONDS = 1.5
+_RETRY_SECONDS = (0.5, 4.0)  # the first wait, which doubles, and the longest
+
+
+class Engine:
+    """The player and the instrument, and the device that they are heard on.
+
+    Both work, silently, before `start` and with no device. Only `start` and `close` block.
+    """
+
+    def __init__(self) -> None:
+        self.mixer = new_mixer()
+        self.player = Player(self.mixer)
+        self.instrument = Instrument(self.mixer)
+        self.device: str | None = None  # the one in use or awaited; None is the system's default
+        self._volume = 1.0
+        self._problem = ""
+        self._names: list[str] = []
+        self._stream: Stream | None = None
+        self._busy = threading.Lock()  # held while the stream is being replaced
+        self._closed = False
+        self._progress = (0, 0.0)  # frames delivered, and when that count was first seen
+        self._retry_wait = _RETRY_SECONDS[0]
+        self._retry_at = float("inf")
+
+    def start(self, device: str | None = None) -> None:
+        """Open `device`, or the default if it is absent. Call it on a worker; `problem` says how it went."""
+        with self._busy:
+            self._open(device, or_default=True)
+
+    def select(self, device: str | None) -> None:
+        """`start`, without waiting."""
+        threading.Thread(target=self.start, args=(device,), name="open sound", daemon=True).start()
+
+    def devices(self) -> list[str]:
+        """The outputs found when a stream was last opened."""
+        return list(self._names)
+
+    @property
+    def problem(self) -> str:
+        """Why there is no sound and what to do about it; empty when all is well."""
+        return self._problem or self.player.problem
+
+    @property
+    def running(self) -> bool:
+        return self._stream is not None
+
+    @property
+    def rate(self) -> int:
+        return int(self.mixer["rate"])
+
+    @property
+    def latency(self) -> float:
+        """The device's delay in seconds, as it reports it."""
+        stream = self._stream
+        return float(stream.latency) if stream else 0.0
+
+    @property
+    def underruns(self) -> int:
+        return int(self.mixer["underruns"])
+
+    @property
+    def volume(self) -> float:
+        """0 to 1. The gain is its square, so a slider's travel sounds even."""
+        return self._volume
+
+    @volume.setter
+    def volume(self, volume: float) -> None:
+        self._volume = min(max(0.0, volume), 1.0)
+        self.mixer["volume"] = self._volume**2
+
+    def poll(self) -> None:
+        """Notice a lost device and try to get it back. Call it a few times a second."""
+        if not self._busy.acquire(blocking=False):
+            return
+        now, delivered = time.monotonic(), int(self.mixer["delivered"])
+        if delivered != self._progress[0]:
+            self._progress = delivered, now
+        lost = self._stream is not None and (
+            not self._stream.active or now - self._progress[1] > _STALL_SECONDS
+        )
+        if lost:
+            name = f" “{self.device}”" if self.device else ""
+            self._problem = f"The sound output{name} was lost. Sound returns when it does, or choose another."
+        if lost or now >= self._retry_at:
+            threading.Thread(target=self._recover, name="open sound", daemon=True).start()
+        else:
+            self._busy.release()
+
+    def close(self) -> None:
+        with self._busy:
+            self._closed, self._retry_at = True, float("inf")
+            self._close_stream()
+        self.player.close()
+
+    def _recover(self) -> None:
+        try:
+            problem = self._problem
+            # Not the default instead: what was meant for headphones should not come out of the speakers.
+            self._open(self.device, or_default=False)
+            self._problem = self._problem and problem
+        finally:
+            self._busy.release()
+
+    def _open(self, device: str | None, or_default: bool) -> None:
+        if self._closed:
+            return
+        self._close_stream()
+        try:
+            self._names = device_names("output")
+            self.device = None if or_default and device not in self._names else device
+            warm_up()
+            self._stream = open_stream("output", self.device, self._make_stream)
+        except WorkbenchError as error:
+            self._problem = str(error)
+            self._retry_at = time.monotonic() + self._retry_wait
+            self._retry_wait = min(2 * self._retry_wait, _RETRY_SECONDS[1])
+        else:
+            self._problem, self._retry_at, self._retry_wait = "", float("inf"), _RETRY_SECONDS[0]
+            self._progress = int(self.mixer["delivered"]), time.monotonic()
+
+    def _make_stream(self, portaudio: Any, description: dict[str, Any]) -> Stream:
+        from dsp.live.mixer import stream_callback
+
+        rate, channels = round(description["default_samplerate"]), min(description["max_output_channels"], 2)
+        set_format(self.mixer, rate, channels)
+        self.player.start(rate)
+        # sounddevice's documented way to a callback in machine code is its base class.
+        return portaudio._StreamBase(
+            "output",
+            device=description["index"],
+            samplerate=rate,
+            channels=channels,
+            dtype="float32",
+            blocksize=_QUANTA_PER_BLOCK * int(self.mixer["quantum"]),
+            latency=_BUFFER_SECONDS,
+            callback=stream_callback().address,
+            userdata=portaudio._ffi.cast("void *", np.asarray(self.mixer.base).ctypes.data),
+        )
+
+    def _close_stream(self) -> None:
+        stream, self._stream = self._stream, None
+        if stream is not None:
+            close_stream(stream)

@@ -1,0 +1,77 @@
+"""Mono sound from an input device."""
+
+from __future__ import annotations
+
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from workbench.audio.devices import Stream, close_stream, open_stream
+
+_BLOCK_SECONDS = 0.01
+_BUFFER_SECONDS = 0.2  # adds no delay; it holds the sound while Python is busy elsewhere
+_STALL_SECONDS = 2.0
+
+
+class Microphone:
+    """Off until started. Its samples go to `listener`, on the device's thread, or else wait for `read`."""
+
+    def __init__(
+        self, device: str | None = None, listener: Callable[[np.ndarray], None] | None = None
+    ) -> None:
+        self.device = device
+        self.rate = 0
+        self.level = 0.0  # the recent peak, 0 to 1
+        self._unread: deque[np.ndarray] = deque()
+        self._listener = listener or self._unread.append
+        self._stream: Stream | None = None
+        self._heard_at = 0.0
+
+    def start(self) -> None:
+        """Open the device at its own rate. Raises WorkbenchError with the cause."""
+        self.stop()
+        self._unread.clear()
+        stream = open_stream("input", self.device, self._make_stream)
+        self._heard_at, self._stream = time.monotonic(), stream
+
+    def stop(self) -> None:
+        """Close the device. What it heard can still be read."""
+        stream, self._stream = self._stream, None
+        if stream is not None:
+            close_stream(stream)
+        self.level = 0.0
+
+    def read(self) -> np.ndarray:
+        """The samples heard since the last call."""
+        blocks = [self._unread.popleft() for _ in range(len(self._unread))]
+        return np.concatenate([np.empty(0, np.float32), *blocks])
+
+    @property
+    def active(self) -> bool:
+        return self._stream is not None and time.monotonic() - self._heard_at < _STALL_SECONDS
+
+    @property
+    def problem(self) -> str:
+        """Empty unless the device vanished while in use."""
+        return "The microphone stopped. Is it still plugged in?" if self._stream and not self.active else ""
+
+    def _make_stream(self, portaudio: Any, description: dict[str, Any]) -> Stream:
+        self.rate = round(description["default_samplerate"])
+        return portaudio.InputStream(
+            device=description["index"],
+            samplerate=self.rate,
+            channels=1,
+            dtype="float32",
+            blocksize=round(self.rate * _BLOCK_SECONDS),
+            latency=_BUFFER_SECONDS,
+            callback=self._hear,
+        )
+
+    def _hear(self, block: np.ndarray, *_: object) -> None:
+        samples = np.nan_to_num(block[:, 0], posinf=0.0, neginf=0.0)
+        self.level = min(max(float(np.abs(samples).max()), 0.95 * self.level), 1.0)
+        self._heard_at = time.monotonic()
+        self._listener(samples)
