@@ -20,6 +20,7 @@ METHODS = {
     "residual": Entry(1, "Exact predictor coefficients, and the quantized residual"),
     "lpc": Entry(2, "Both the coefficients and the residual are quantized"),
     "closed-loop": Entry(3, "Predicts from decoded samples, so that errors never build up"),
+    "vocoder": Entry(4, "Buzz or noise through the filter, at 2.4 kbit/s"),
 }
 DEFAULT_METHOD = "lpc"
 
