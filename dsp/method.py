@@ -6,7 +6,7 @@ threads, progress, cancelling and long files all rest on that.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
@@ -93,6 +93,10 @@ class Method(ABC, Generic[Coded]):
     @abstractmethod
     def quantize(self, clip: Floats, span: range, settings: Settings) -> Coded:
         """Samples to coded values."""
+
+    def quantizer(self, clip: Floats, span: range, settings: Settings) -> Callable[[Settings], Coded]:
+        """`quantize` for any r and alpha. Overridden to share among a sweep's trials what those leave alone."""
+        return lambda chosen: self.quantize(clip, span, chosen)
 
     @abstractmethod
     def synthesize(

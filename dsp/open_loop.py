@@ -1,6 +1,7 @@
 """What `residual` and `lpc` share: predict from the original samples, and block-quantize what is missed."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -50,16 +51,24 @@ class OpenLoop(Method[Predicted]):
     def read_coefficients(self, reader: FieldReader, blocks: int, settings: Settings) -> SentCoefficients: ...
 
     def quantize(self, clip: Floats, span: range, settings: Settings) -> Predicted:
+        return self.quantizer(clip, span, settings)(settings)
+
+    def quantizer(self, clip: Floats, span: range, settings: Settings) -> Callable[[Settings], Predicted]:
         signal = stretch(clip, span.start - settings.order, span.stop)
-        sent = self.send_coefficients(predictor.fit(signal, settings.order, settings.block), settings)
-        received = sent.rebuild().reshape(-1, settings.order)
-        # Repair comes before the residual, so that the residual makes up for it.
-        amounts = stability.shrink_amounts(received)
-        missed = predictor.residual(signal, stability.shrink(received, amounts), settings.block)
+        fitted = predictor.fit(signal, settings.order, settings.block)
         ceiling = np.float32(HEADROOM * max(signal.max(), -signal.min()))
-        return Predicted(
-            ceiling, sent, amounts, Quantized.of(missed, settings.block, settings.bits, settings.alpha)
-        )
+
+        def quantize(chosen: Settings) -> Predicted:
+            sent = self.send_coefficients(fitted, chosen)
+            received = sent.rebuild().reshape(-1, chosen.order)
+            # Repair comes before the residual, so that the residual makes up for it.
+            amounts = stability.shrink_amounts(received)
+            missed = predictor.residual(signal, stability.shrink(received, amounts), chosen.block)
+            return Predicted(
+                ceiling, sent, amounts, Quantized.of(missed, chosen.block, chosen.bits, chosen.alpha)
+            )
+
+        return quantize
 
     def synthesize(
         self, coded: Predicted, before: Predicted | None, after: Predicted | None, settings: Settings

@@ -4,6 +4,7 @@ The quantizer does not clip, since a closed loop around a clipping quantizer ove
 the rare large values cheap. Filters are sent as reflection coefficients, which are stable whatever their values.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,21 +43,28 @@ class ClosedLoop(Method[Looped]):
     settings = (BITS, ALPHA, ORDER, BLOCK)
 
     def quantize(self, clip: Floats, span: range, settings: Settings) -> Looped:
+        return self.quantizer(clip, span, settings)(settings)
+
+    def quantizer(self, clip: Floats, span: range, settings: Settings) -> Callable[[Settings], Looped]:
         order, block = settings.order, settings.block
         signal = stretch(clip, span.start - order, span.stop)
         fitted = predictor.fit(signal, order, block)
         amounts = stability.shrink_amounts(fitted)
-        sides = _sides(stability.shrink(fitted, amounts), amounts)
-        coded = Looped(np.float32(np.abs(signal).max()), sides, np.zeros(len(span), np.int32))
-        if coded.peak == 0:
-            return coded
-        missed, starts = predictor.residual(signal, coded.filters(), block), np.arange(0, len(span), block)
+        peak, sides = np.float32(np.abs(signal).max()), _sides(stability.shrink(fitted, amounts), amounts)
+        filters = _filters(sides)
+        missed, starts = predictor.residual(signal, filters, block), np.arange(0, len(span), block)
         # The deviation is taken about zero, since no mean is sent.
         deviation = np.sqrt(np.add.reduceat(missed**2, starts) / np.diff(starts, append=len(span)))
-        steps = 2 * settings.alpha * deviation / 2**settings.bits / coded.peak
-        sides[:, -1] = np.rint(_STEPS_PER_OCTAVE * np.log2(steps + 1e-30)).clip(_SMALLEST_STEP, _LARGEST_STEP)
-        _close_loop(signal[order:], coded.filters(), coded.steps(), block, coded.codes)
-        return coded
+
+        def quantize(chosen: Settings) -> Looped:
+            coded = Looped(peak, sides.copy(), np.zeros(len(span), np.int32))
+            if peak > 0:
+                octaves = np.log2(2 * chosen.alpha * deviation / 2**chosen.bits / peak + 1e-30)
+                coded.sides[:, -1] = np.rint(_STEPS_PER_OCTAVE * octaves).clip(_SMALLEST_STEP, _LARGEST_STEP)
+                _close_loop(signal[order:], filters, coded.steps(), block, coded.codes)
+            return coded
+
+        return quantize
 
     def synthesize(
         self, coded: Looped, before: Looped | None, after: Looped | None, settings: Settings
