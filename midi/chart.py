@@ -30,8 +30,7 @@ class Timeline:
 
 def follow(messages: Iterable[tuple[float, Message]], fixed_key: Key | None = None) -> Timeline:
     """What the live display shows when these messages arrive at these times."""
-    state, listener = NoteState(), Listener(fixed_key=fixed_key)
-    listener.changes = type(listener.changes)()  # keep them all
+    state, listener = NoteState(), Listener(fixed_key=fixed_key, history=None)
     end = 0.0
     for end, message in messages:
         if state.apply(message):

@@ -1,14 +1,24 @@
-"""The harmony, key and bass line of a performance, from the past alone."""
+"""The harmony, key and bass line of a performance, from the past alone.
+
+notes -> moments (harmony_moments) -> features (harmony_features) -> beliefs (harmony_network)
+-> the chord shown (harmony_choice) and the key (key). The bass line (bass) follows the notes directly.
+"""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from midi.chords import Chord, name_chord
+from midi.bass import BassTracker
+from midi.chords import Chord
+from midi.harmony_choice import choose
+from midi.harmony_features import Features
+from midi.harmony_moments import Moment, MomentCutter
+from midi.harmony_network import Network
+from midi.key import KeyTracker
 from midi.notes import NoteState
 from midi.spelling import Key
 
-SETTLE = 0.01
-HISTORY = 256
+SILENCE_CLEARS = 4.0  # seconds; the chord stays up through a break of a bar or two
+PAUSE_ENDS_TUNE = 12.0  # after this much silence, the last tune's key and habits are forgotten
 
 
 @dataclass(frozen=True)
@@ -21,39 +31,83 @@ class Change:
 
 
 class Listener:
-    def __init__(self, split: int | None = None, fixed_key: Key | None = None) -> None:
+    """Call `update` after each change of the note state, and `advance` when `next_deadline` is due.
+
+    Times are seconds on any clock that does not run backwards. What is shown depends on those times alone,
+    not on how promptly `advance` is called, so a file gives the same result as its live performance.
+
+    split: only notes below it can be the bass. fixed_key: shown in place of the tracked key.
+    changes: the latest `history` changes of harmony or key.
+    """
+
+    def __init__(
+        self, split: int | None = None, fixed_key: Key | None = None, history: int | None = 256
+    ) -> None:
         self.split = split
         self.fixed_key = fixed_key
+        self.changes: deque[Change] = deque(maxlen=history)
         self.reset()
 
     def reset(self) -> None:
+        self.changes.clear()
         self.harmony: Chord | None = None
-        self.bass: int | None = None
-        self.next_deadline: float | None = None
-        self.changes: deque[Change] = deque(maxlen=HISTORY)
-        self._sounding: tuple[int, ...] = ()
+        self._chord: Chord | None = None  # the harmony, not yet spelled in a key
+        self._cutter = MomentCutter()
+        self._silent_since: float | None = None
+        self._start_tune()
 
     @property
     def key(self) -> Key | None:
-        return self.fixed_key
+        return self.fixed_key or self._keys.key
+
+    @property
+    def bass(self) -> int | None:
+        return self._bass.note
+
+    @property
+    def next_deadline(self) -> float | None:
+        """When the display may next change without a new note, if ever."""
+        if self._cutter.deadline is not None:
+            return self._cutter.deadline
+        if self._silent_since is not None and self._chord:
+            return self._silent_since + SILENCE_CLEARS
+        return None
 
     def update(self, time: float, state: NoteState) -> bool:
-        changed = self.advance(time)
-        self._sounding = state.sounding
-        if state.struck is not None and self.next_deadline is None:
-            self.next_deadline = time + SETTLE
-        bass = min((note for note in state.sounding if self.split is None or note < self.split), default=None)
-        changed |= bass != self.bass
-        self.bass = bass
-        return changed
+        """True if the harmony, the key or the bass changed."""
+        changed, bass = self.advance(time), self.bass
+        if not state.sounding:
+            self._silent_since = time if self._silent_since is None else self._silent_since
+        elif self._silent_since is not None:
+            if time - self._silent_since > PAUSE_ENDS_TUNE:
+                self._start_tune()
+            self._silent_since = None
+        self._cutter.update(time, state)
+        self._bass.update(time, state, self.split)
+        return changed or self.bass != bass
 
     def advance(self, time: float) -> bool:
-        if self.next_deadline is None or time < self.next_deadline:
+        """True if the harmony or the key changed."""
+        changed = False
+        while (due := self.next_deadline) is not None and due <= time:
+            moment = self._cutter.take(due)
+            self._chord = self._hear(moment) if moment else None
+            changed |= self._show(due)
+        return changed
+
+    def _start_tune(self) -> None:
+        self._features, self._network = Features(), Network()
+        self._keys, self._bass = KeyTracker(), BassTracker()
+
+    def _hear(self, moment: Moment) -> Chord | None:
+        beliefs = self._network.step(self._features.step(moment))
+        self._keys.step(moment.time, beliefs.keys)
+        return choose(self._chord, moment, beliefs)
+
+    def _show(self, time: float) -> bool:
+        harmony = self._chord and replace(self._chord, key=self.key)
+        if self.changes and (harmony, self.key) == (self.changes[-1].chord, self.changes[-1].key):
             return False
-        due, self.next_deadline = self.next_deadline, None
-        chord = name_chord(self._sounding)
-        if chord in (None, self.harmony):
-            return False
-        self.harmony = chord
-        self.changes.append(Change(due, chord, self.key))
+        self.harmony = harmony
+        self.changes.append(Change(time, harmony, self.key))
         return True

@@ -15,6 +15,10 @@ COMMANDS = (
     "encode",
     "decode",
     "info",
+    "sweep",
+    "devices",
+    "monitor",
+    "chords",
 )
 _HELP = """Hear and see what an LPC speech codec does, and show a band what the keyboard is playing.
 

@@ -1,0 +1,75 @@
+"""Which chord to show, given the network's beliefs and what is being shown already."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from midi.chord_qualities import plain_quality
+from midi.chords import Chord, name_chord
+from midi.harmony_moments import Moment
+from midi.harmony_network import NO_CHORD, QUALITIES, Beliefs
+
+WORTH_A_CHANGE = 0.15  # the least expected gain, where a wholly right chord for a wholly wrong one gains 1
+WORTH_A_NEW_BASS = 0.5
+
+_PLAIN = [plain_quality(harte) for harte in QUALITIES]
+# Voicings that the network has no name for, and the nearest that it has.
+_NEAREST = {
+    "5": "maj",
+    "aug(b7)": "7",
+    "7(*5,b5)": "7",
+    "aug(7)": "maj7",
+    "dim(7)": "dim7",
+    "sus2(b7)": "sus2",
+    "sus2(7)": "sus2",
+    "sus4(7)": "sus4",
+}
+
+
+def _usefulness() -> np.ndarray:
+    """How well one quality serves when another is true, on the right root: part for the root, the triad, the rest."""
+    triads = np.array([hash(quality.degrees[:3]) for quality in _PLAIN])
+    return 0.4 + 0.3 * (triads[:, None] == triads) + 0.3 * np.eye(len(_PLAIN))
+
+
+_USEFULNESS = _usefulness()
+
+
+def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs) -> Chord | None:
+    if moment.is_block_chord and (voicing := name_chord(moment.together)):
+        return voicing
+    worth = np.append(beliefs.chords[:NO_CHORD].reshape(12, -1) @ _USEFULNESS, beliefs.chords[NO_CHORD])
+    best = int(worth.argmax())
+    if worth[best] - worth[_index(shown)] < WORTH_A_CHANGE:
+        return shown and _with_bass(shown, beliefs)
+    if best == NO_CHORD:
+        return None
+    root, quality = divmod(best, len(QUALITIES))
+    chord = _with_bass(Chord(root, _PLAIN[quality], root), beliefs)
+    return _with_tensions(chord, moment)
+
+
+def _index(chord: Chord | None) -> int:
+    if chord is None:
+        return NO_CHORD
+    core = chord.quality.core
+    return chord.root * len(QUALITIES) + QUALITIES.index(_NEAREST.get(core, core))
+
+
+def _with_bass(chord: Chord, beliefs: Beliefs) -> Chord:
+    bass = int(beliefs.bass.argmax())
+    if bass in chord.pitch_classes and beliefs.bass[bass] - beliefs.bass[chord.bass] > WORTH_A_NEW_BASS:
+        return replace(chord, bass=bass)
+    return chord
+
+
+def _with_tensions(chord: Chord, moment: Moment) -> Chord:
+    """A seventh chord struck as one takes its tensions from the voicing; over a triad they are just melody."""
+    bass = [note for note in moment.sounding[:1] if note % 12 == chord.root]
+    if len(chord.quality.degrees) < 4 or not (voicing := name_chord([*bass, *moment.together])):
+        return chord
+    return (
+        replace(chord, quality=voicing.quality)
+        if _index(voicing) == _index(chord) and voicing.quality.tensions
+        else chord
+    )

@@ -1,0 +1,1 @@
+"""Labelled music for training and scoring the harmony tracker."""

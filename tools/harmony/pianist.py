@@ -1,0 +1,183 @@
+"""Plays generated progressions as a keyboard player might: a left hand, comping, a melody and the pedal."""
+
+import random
+from collections.abc import Iterable
+
+from mido import Message
+
+from midi.chord_qualities import plain_quality, semitones
+from midi.chords import ascii_accidentals
+from midi.notes import SUSTAIN
+from midi.spelling import letter_name, spell_from
+from tools.harmony.pieces import ACCOMPANIMENT, Piece, Span, loosened
+from tools.harmony.progressions import Slot, chorus
+
+_LEFT_HANDS = {
+    "jazz": ("root", "root", "shell", "walking", "walking", "stride", "two-feel", "arpeggio", "none"),
+    "blues": ("boogie", "boogie", "shuffle", "walking", "root", "shell", "stride"),
+    "rock": ("root", "eighths", "power", "arpeggio", "two-feel", "stride", "none", "none"),
+}
+_COMPING = ("held", "held", "charleston", "offbeats", "quarters", "broken")
+_TENSIONS = {
+    "7": ((2,), (2, 9), (9,), (1,), (3,), (1, 8), (3, 8), (2, 6), (1, 9)),
+    "maj7": ((2,), (2, 9), (2, 6)),
+    "min7": ((2,), (2, 5), (5,)),
+    "maj6": ((2,),),
+    "min6": ((2,),),
+    "hdim7": ((5,),),
+    "sus4(b7)": ((2,), (2, 9)),
+}
+_MAJOR_SCALE, _MINOR_SCALE, _BLUES_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 3, 5, 6, 7, 10)
+
+
+def generate(style: str, seed: int, bars: int = 48) -> Piece:
+    """A labelled performance; the same one for the same style and seed."""
+    rng = random.Random(f"{style} {seed}")
+    tonic, minor, beats_a_bar = rng.randrange(12), rng.random() < 0.3, rng.choice((4, 4, 4, 4, 4, 3))
+    tune = chorus(style, tonic, minor, beats_a_bar, rng)
+    pianist = _Pianist(style, tonic, minor, rng)
+    chords: list[Span] = [(0.0, pianist.seconds(0), "N")]
+    while pianist.beat < bars * beats_a_bar:
+        pianist.choose_texture()
+        for slot in tune:
+            chords.append((pianist.seconds(0), pianist.seconds(slot.beats), _label(slot.root, slot.quality)))
+            pianist.play(slot)
+    keys = [(0.0, chords[-1][1], _label(tonic, "min" if minor else "maj"))]
+    piece = Piece(f"{style}_{seed}", sorted(pianist.messages, key=lambda timed: timed[0]), chords, keys)
+    return loosened(piece, rng.choice((0.0, 0.01, 0.025, 0.04)), rng)
+
+
+def _label(root: int, quality: str) -> str:
+    return ascii_accidentals(f"{letter_name(spell_from(root, -5))}:{quality}")
+
+
+def _above(floor: int, classes: Iterable[int]) -> list[int]:
+    return sorted({floor + (note - floor) % 12 for note in classes})
+
+
+class _Pianist:
+    def __init__(self, style: str, tonic: int, minor: bool, rng: random.Random) -> None:
+        self.messages: list[tuple[float, Message]] = []
+        self.beat = 0
+        self._style, self._rng = style, rng
+        self._scale = {(tonic + step) % 12 for step in (_MINOR_SCALE if minor else _MAJOR_SCALE)}
+        self._blue_notes = {(tonic + step) % 12 for step in _BLUES_SCALE}
+        self._beat_seconds = 60 / rng.uniform(65, 170)
+        self._swing = 0.16 if style != "rock" and rng.random() < 0.7 else 0.0
+        self._touch = rng.choice((0, 8, 14))
+        self._melody_note = 74
+
+    def choose_texture(self) -> None:
+        rng = self._rng
+        self._left = rng.choice(_LEFT_HANDS[self._style])
+        self._comping = rng.choice(("held", "broken") if self._left == "none" else _COMPING)
+        self._melody_density = rng.choice((0.0, 0.3, 0.5, 0.8))
+        if self._left in ("shell", "arpeggio", "boogie") and self._melody_density and rng.random() < 0.6:
+            self._comping = "none"
+        self._pedal = self._left in ("root", "arpeggio", "none") and rng.random() < 0.6
+        self._legato = rng.choice((0.6, 0.9, 0.97, 1.0))
+        self._colour = 0.0 if self._style == "rock" else rng.choice((0.0, 0.5, 0.9))
+        self._bass_floor, self._chord_floor = rng.randint(31, 43), rng.randint(52, 62)
+
+    def seconds(self, beats: float) -> float:
+        swung = beats + self._swing * (1 - abs(2 * (beats % 1) - 1))
+        return 1.0 + (self.beat + swung) * self._beat_seconds
+
+    def play(self, slot: Slot) -> None:
+        tones = [semitones(degree) for degree in plain_quality(slot.quality).degrees]
+        if self._pedal:
+            lift = self._rng.choice((-0.05, 0.08))
+            for beats, value in ((lift, 0), (lift + 0.15, 127)):
+                self._send(self.seconds(beats), "control_change", control=SUSTAIN, value=value)
+        self._left_hand(slot, tones)
+        self._comp(slot, tones)
+        self._melody(slot, tones)
+        self.beat += slot.beats
+        if self._pedal:
+            self._send(self.seconds(0.08), "control_change", control=SUSTAIN, value=0)
+
+    def _left_hand(self, slot: Slot, tones: list[int]) -> None:
+        rng, root = self._rng, _above(self._bass_floor, [slot.root])[0]
+        third, fifth, top = tones[1], tones[2], tones[-1]
+        plain = slot.quality in ("7", "maj", "maj6")
+        walk = [[rng.choice((2, third, fifth, fifth - 12, top, 12, rng.randint(-3, 9)))] for _ in range(3)]
+        # Each pattern is a length in beats, and the intervals over the root struck in turn.
+        patterns: dict[str, tuple[float, list[list[int]]]] = {
+            "none": (slot.beats, [[]]),
+            "root": (slot.beats, [rng.choice(([0], [0, 12], [0, fifth]))]),
+            "shell": (slot.beats, [rng.choice(([0, top], [0, third + 12], [0, top, third + 12]))]),
+            "two-feel": (2, [[0], [rng.choice((fifth, fifth - 12))]]),
+            "stride": (1, [[0], [], [rng.choice((fifth, fifth - 12, third))], []]),
+            "walking": (1, [[0], *walk]),
+            "eighths": (0.5, [[0], rng.choice(([0], [12]))]),
+            "power": (0.5, [[0, fifth, 12]]),
+            "arpeggio": (0.5, [[0], [fifth], [top if top > fifth else 12], [third + 12], [12], [fifth]]),
+            "boogie": (rng.choice((0.5, 1)), [[n] for n in (0, third, fifth, 9 if plain else top, top)]),
+            "shuffle": (0.5, [[0, fifth]] * 2 + [[0, 9 if plain else fifth]] * 2),
+        }
+        length, pattern = patterns[self._left]
+        for index in range(max(int(slot.beats / length), 1)):
+            notes = [root + interval for interval in pattern[index % len(pattern)]]
+            self._strike(notes, index * length, min(length, slot.beats) * self._legato)
+
+    def _comp(self, slot: Slot, tones: list[int]) -> None:
+        voicing = self._voicing(slot, tones)
+        if self._comping == "broken":
+            order = voicing + voicing[-2:0:-1]
+            for index in range(2 * slot.beats):
+                self._strike([order[index % len(order)]], index / 2, 0.5 * self._legato)
+            return
+        hits: dict[str, list[tuple[float, float]]] = {
+            "none": [],
+            "held": [(0, slot.beats)],
+            "charleston": [(0, 1), (1.5, 0.5)],
+            "offbeats": [(self._rng.choice((0.5, 1)), 0.5), (self._rng.choice((2.5, 3)), 0.5)],
+            "quarters": [(beat, 1) for beat in range(slot.beats)],
+        }
+        for beat, length in [(1, 0.8), (3, 0.8)] if self._left == "stride" else hits[self._comping]:
+            if beat < slot.beats:
+                self._strike(voicing, beat, length * self._legato)
+
+    def _voicing(self, slot: Slot, tones: list[int]) -> list[int]:
+        rng, intervals = self._rng, list(tones)
+        if self._left == "none":
+            # With no left hand, triads come in any inversion and other chords stand on their root.
+            inverted = slot.quality in ("maj", "min") and rng.random() < 0.5
+            floor = self._chord_floor if inverted else _above(self._chord_floor - 6, [slot.root])[0]
+            return _above(floor, [slot.root + interval for interval in intervals])
+        if slot.quality in _TENSIONS and rng.random() < self._colour:
+            tensions = rng.choice(_TENSIONS[slot.quality])
+            intervals = [n for n in tones[1:] if n != 7 or max(tensions) < 6] + list(tensions)
+        elif len(tones) == 4 and rng.random() < 0.4:
+            intervals = tones[1:]
+        notes = _above(self._chord_floor, [slot.root + interval for interval in intervals])
+        if rng.random() < 0.3:
+            notes[1] += 12  # an open voicing
+        return sorted(notes)
+
+    def _melody(self, slot: Slot, tones: list[int]) -> None:
+        rng = self._rng
+        chord = {(slot.root + tone) % 12 for tone in tones}
+        # The key's scale, less the notes that a chord tone from outside the key displaces.
+        displaced = {(note + step) % 12 for note in chord - self._scale for step in (-1, 1)}
+        scale = self._blue_notes if self._style == "blues" else chord | (self._scale - displaced)
+        beats = [index / 2 for index in range(2 * slot.beats) if rng.random() < self._melody_density]
+        for beat, until in zip(beats, [*beats[1:], slot.beats], strict=False):
+            choices = chord if rng.random() < (0.65 if beat % 1 == 0 else 0.25) else scale
+            if self._style == "jazz" and beat % 1 and rng.random() < 0.2:
+                choices = set(range(12))
+            near = [n for n in range(66, 89) if n % 12 in choices and 0 < abs(n - self._melody_note) <= 5]
+            self._melody_note = rng.choice(near or [self._melody_note])
+            self._strike([self._melody_note], beat, 0.95 * (until - beat), melody=True)
+
+    def _strike(self, notes: list[int], beat: float, length: float, melody: bool = False) -> None:
+        start = self.seconds(beat)
+        end = self.seconds(beat + length)
+        for note in notes:
+            velocity = round(75 + self._touch * (self._rng.uniform(-1, 1) + melody))
+            channel = 0 if melody else ACCOMPANIMENT
+            self._send(start, "note_on", channel, note=note, velocity=velocity)
+            self._send(end - 0.001, "note_off", channel, note=note)
+
+    def _send(self, time: float, kind: str, channel: int = ACCOMPANIMENT, **fields: int) -> None:
+        self.messages.append((time, Message(kind, skip_checks=True, channel=channel, **fields)))
