@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
@@ -106,3 +107,33 @@ class NoteState:
         self.velocities, self.pedal = velocities, pedal
         self.sounding, self.held = tuple(sorted(velocities)), tuple(sorted(keys))
         return (self.sounding, self.held) != before
+
+
+class LooseEnds:
+    """What one stream has left pressed, drums included, so that exactly that can be released."""
+
+    def __init__(self) -> None:
+        # Channel, the field that is zero at rest, and note or controller: the message that moved it.
+        self._pressed: dict[tuple[int, str, int], Message] = {}
+
+    def follow(self, message: Message) -> None:
+        kind = message.type
+        if kind in ("note_on", "note_off"):
+            self._mark(
+                (message.channel, "velocity", message.note), message, kind == "note_on" and message.velocity
+            )
+        elif kind == "control_change" and message.control in (SUSTAIN, SOSTENUTO):
+            self._mark((message.channel, "value", message.control), message, message.value >= PEDAL_DOWN)
+        elif kind == "pitchwheel":
+            self._mark((message.channel, "pitch", 0), message, message.pitch)
+
+    def tie(self, channels: Container[int] = range(16)) -> list[Message]:
+        """The messages that bring these channels to rest."""
+        keys = [key for key in self._pressed if key[0] in channels]
+        return [self._pressed.pop(key).copy(**{key[1]: 0}) for key in keys]
+
+    def _mark(self, key: tuple[int, str, int], message: Message, pressed: object) -> None:
+        if pressed:
+            self._pressed[key] = message
+        else:
+            self._pressed.pop(key, None)

@@ -1,0 +1,110 @@
+"""What there is to show at one moment, and how messages lead to it."""
+
+from collections import deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from mido import Message
+
+from midi.chords import Chord, readings
+from midi.notes import NoteState
+from midi.spelling import Key
+
+RECENT = 32  # chords and bass notes kept for the scrolling views
+_SAME_STROKE = 0.05  # seconds within which notes count as struck together
+_CHORD_LAG = 0.15  # the harmony that spells a bass note may be named this long after it
+
+
+class Played(NamedTuple):
+    """A chord of the progression, or a note of the bass line with the chord that spells it."""
+
+    time: float
+    chord: Chord | None
+    key: Key | None
+    note: int = 0
+
+
+@dataclass(frozen=True)
+class Scene:
+    sounding: tuple[int, ...] = ()
+    held: tuple[int, ...] = ()
+    struck: Mapping[int, int] = field(default_factory=dict)  # velocities of what sounded at the last stroke
+    pedal: bool = False
+    voicings: tuple[Chord, ...] = ()  # best reading first
+    harmony: Chord | None = None
+    key: Key | None = None
+    bass: int | None = None
+    progression: tuple[Played, ...] = ()
+    bass_line: tuple[Played, ...] = ()
+    messages: int = 0  # how many have been taken so far
+
+    @property
+    def spelling_chord(self) -> Chord | None:
+        return self.voicings[0] if self.voicings else self.harmony
+
+
+class Follower:
+    """The one place where the note state changes. It has no clock and no thread of its own."""
+
+    def __init__(self) -> None:
+        from midi.harmony import Listener  # loads numpy and the network
+
+        self.listener = Listener()
+        self._notes = NoteState()
+        self._struck: Mapping[int, int] = {}
+        self._bass_line: deque[Played] = deque(maxlen=RECENT)
+        self._bass: int | None = None
+        self._messages = 0
+
+    def hear(self, time: float, source: str, message: Message) -> None:
+        self._messages += 1
+        self.advance(time)
+        if self._notes.apply(message, source):
+            self.listener.update(time, self._notes)
+            if self._notes.struck is not None:
+                self._struck = self._notes.velocities
+            self._follow_bass(time, self._notes.struck)
+
+    def advance(self, time: float) -> None:
+        """Due at `listener.next_deadline`."""
+        due = self.listener.next_deadline
+        if due is not None and due <= time:
+            self.listener.advance(time)
+            self._follow_bass(due, None)
+
+    def forget(self) -> None:
+        """Start a new piece."""
+        self.listener.reset()
+        self._bass_line.clear()
+        self._struck, self._bass = self._notes.velocities, None
+
+    def scene(self) -> Scene:
+        notes, listener = self._notes, self.listener
+        recent = islice((change for change in reversed(listener.changes) if change.chord), RECENT)
+        return Scene(
+            sounding=notes.sounding,
+            held=notes.held,
+            struck=self._struck,
+            pedal=notes.pedal,
+            voicings=readings(notes.sounding, listener.key),
+            harmony=listener.harmony,
+            key=listener.key,
+            bass=listener.bass,
+            progression=tuple(Played(change.time, change.chord, change.key) for change in recent)[::-1],
+            bass_line=tuple(self._bass_line),
+            messages=self._messages,
+        )
+
+    def _follow_bass(self, time: float, struck: int | None) -> None:
+        listener, line = self.listener, self._bass_line
+        bass, before = listener.bass, self._bass
+        self._bass = bass
+        age = time - line[-1].time if line else float("inf")
+        if bass is not None and (bass != before or bass == struck):
+            if age < _SAME_STROKE:
+                line.pop()
+            line.append(Played(time, listener.harmony, listener.key, bass))
+        elif age < _CHORD_LAG:
+            line[-1] = line[-1]._replace(chord=listener.harmony, key=listener.key)

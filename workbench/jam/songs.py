@@ -1,0 +1,43 @@
+"""Reading what can be replayed, and exporting what was played. Slow on long input: for a child process."""
+
+from pathlib import Path
+
+from midi import recorder
+from midi.errors import MidiError
+from midi.notation import Notation
+from midi.sources.replay import Song
+from midi.spelling import Key
+from workbench.files.atomic import atomic_output
+from workbench.paths import ASSETS
+
+DEMO = ASSETS / "demo-jam.mid"
+SUFFIXES = (".mid", ".midi", ".kar", recorder.SUFFIX)
+
+
+def read_song(path: Path) -> Song:
+    """A MIDI file or a recorded jam."""
+    from midi.files import read_messages
+
+    if path.suffix.lower() == recorder.SUFFIX:
+        messages = recorder.shown_messages(recorder.parse_jam(path.read_bytes(), path.name))
+    else:
+        messages = read_messages(path)
+    if not any(message.type == "note_on" for _, message in messages):
+        raise MidiError(f"{path.name} holds no notes")
+    return Song(messages)
+
+
+def export_midi(jam: bytes, name: str, output: Path, source: Path | None) -> None:
+    data = recorder.midi_file_bytes(recorder.parse_jam(jam, name))
+    with atomic_output(output, [source]) as file:
+        file.write(data)
+
+
+def export_chart(
+    jam: bytes, name: str, output: Path, source: Path | None, notation: Notation, key: Key | None
+) -> None:
+    from midi.chart import follow, text_chart
+
+    text = text_chart(follow(recorder.shown_messages(recorder.parse_jam(jam, name)), key), name, notation)
+    with atomic_output(output, [source]) as file:
+        file.write(text.encode())
