@@ -95,7 +95,7 @@ class Method(ABC, Generic[Coded]):
         """Samples to coded values."""
 
     def quantizer(self, clip: Floats, span: range, settings: Settings) -> Callable[[Settings], Coded]:
-        """`quantize` for any r and alpha. Overridden to share among a sweep's trials what those leave alone."""
+        """`quantize` for any r and alpha. A method overrides it to share work among a sweep's trials."""
         return lambda chosen: self.quantize(clip, span, chosen)
 
     @abstractmethod
