@@ -80,7 +80,6 @@ TRACT = _record(
     ("first", "f8"),  # in: the loop, in frames
     ("last", "f8"),  # in
     ("hold", "f8"),  # in: the frame to stay on, or negative to run
-    ("boost", "f8"),  # in: brings the clip to a standard level
     ("heard", FRAME),  # in: the microphone's latest
     ("position", "f8"),  # out: in frames
     ("shape", FRAME),

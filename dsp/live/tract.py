@@ -1,13 +1,14 @@
 """The talk box's vocal tract: an all-pole filter that glides after the speech."""
 
 from dsp.kernel import kernel
-from dsp.live.state import CLIP, FRAMES_PER_SECOND, MAX_FRAMES, MICROPHONE, ORDER, Record
+from dsp.live.state import CLIP, FRAMES_PER_SECOND, MAX_FRAMES, ORDER, TONE, Record
 from dsp.live.voices import approach
 from dsp.stability import from_reflection
 
 SPEECH_LEVEL = 0.12  # root mean square of one note at full velocity, over a clip's speech
-GLIDE_SECONDS = 0.003  # turns any jump (a loop, a scrub, a new clip) into a glide
+_GLIDE_SECONDS = 0.003  # turns any jump (a loop, a scrub, a new clip) into a glide
 _SCRUB_SECONDS = 0.03
+_FLAT = 1e-9  # not 0, on the way to which lie slow subnormal numbers
 _MAX_LEVEL = 4 * SPEECH_LEVEL
 
 
@@ -28,26 +29,22 @@ def move_through_clip(tract: Record, seconds: float) -> None:
 def follow_speech(tract: Record, seconds: float, from_rest: bool) -> float:
     """Bring `shape` and `predictor` up to date. Gives the filter's power gain for white noise."""
     before = after = tract["heard"]
-    blend, weight, boost = 0.0, 1.0, tract["boost"]
+    blend, tone = 0.0, tract["source"] == TONE  # the talk box with a flat filter, steady and fully voiced
     if tract["source"] == CLIP:
         position = min(max(tract["position"], 0.0), MAX_FRAMES - 1.0)
         before, after = tract["frames"][int(position)], tract["frames"][int(position) + 1]
         blend = position - int(position)
-    elif tract["source"] == MICROPHONE:
-        boost = 1.0
-    else:
-        weight = 0.0  # the plain tone is the talk box with a flat filter, steady and fully voiced
-    level = min(boost * (before["level"] + blend * (after["level"] - before["level"])), _MAX_LEVEL)
+    level = min(before["level"] + blend * (after["level"] - before["level"]), _MAX_LEVEL)
     voicing = before["voicing"] + blend * (after["voicing"] - before["voicing"])
 
     shape, predictor = tract["shape"], tract["predictor"][0]
-    glide = 1.0 if from_rest else approach(seconds, GLIDE_SECONDS)
-    shape["level"] += glide * ((level if weight else SPEECH_LEVEL) - shape["level"])
-    shape["voicing"] += glide * ((voicing if weight else 1.0) - shape["voicing"])
+    glide = 1.0 if from_rest else approach(seconds, _GLIDE_SECONDS)
+    shape["level"] += glide * ((SPEECH_LEVEL if tone else level) - shape["level"])
+    shape["voicing"] += glide * ((1.0 if tone else voicing) - shape["voicing"])
     noise_gain = 1.0
     for m in range(ORDER):
         target = before["reflection"][m] + blend * (after["reflection"][m] - before["reflection"][m])
-        shape["reflection"][m] += glide * (weight * target + 1e-9 - shape["reflection"][m])  # never subnormal
+        shape["reflection"][m] += glide * ((_FLAT if tone else target) - shape["reflection"][m])
         predictor[m] = shape["reflection"][m]
         noise_gain /= 1.0 - predictor[m] ** 2
     from_reflection(predictor)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import ctypes
 import sys
 import threading
 from collections.abc import Callable
@@ -12,6 +13,7 @@ from typing import Any, Literal
 from workbench.errors import WorkbenchError
 
 Direction = Literal["input", "output"]
+Description = dict[str, Any]  # of a device, by sounddevice
 Stream = Any  # a sounddevice stream
 
 _CLOSE_SECONDS = 1.0
@@ -26,9 +28,12 @@ def device_names(direction: Direction) -> list[str]:
 
 
 def open_stream(
-    direction: Direction, name: str | None, make: Callable[[Any, dict[str, Any]], Stream]
+    direction: Direction, name: str | None, blocks: int, make: Callable[[Any, Description, int], Stream]
 ) -> Stream:
-    """Start `make(sounddevice, description)` on the named device, or on the system's default."""
+    """Start `make(sounddevice, description, rate)` on the named device, or on the system's default.
+
+    `blocks` is how many of the callback's blocks make up the latency that `make` asks for.
+    """
     kind = "microphone" if direction == "input" else "sound output"
     with _lock:
         portaudio = _scanned_portaudio()
@@ -42,7 +47,10 @@ def open_stream(
             raise WorkbenchError(f"{missing}. Plug one in, or choose another.") from None
         stream = None
         try:
-            stream = make(portaudio, description)
+            rate = round(description["default_samplerate"])
+            if portaudio.query_hostapis(description["hostapi"])["name"] == "ALSA":
+                rate = _prepare_alsa(portaudio, direction, description, blocks)
+            stream = make(portaudio, description, rate)
             _open_streams.add(stream)
             stream.start()
         except (portaudio.PortAudioError, ValueError) as error:
@@ -65,6 +73,17 @@ def close_stream(stream: Stream) -> None:
             _open_streams.discard(stream)
 
 
+def _prepare_alsa(portaudio: Any, direction: Direction, description: Description, blocks: int) -> int:
+    """Ask to be woken for every block, not four times a buffer. Gives the rate to use."""
+    ctypes.CDLL(portaudio._libname).PaAlsa_SetNumPeriods(blocks + 1)
+    # ALSA calls 44.1 kHz the default wherever it is possible, though servers and chips mostly run at 48.
+    try:
+        getattr(portaudio, f"check_{direction}_settings")(description["index"], 1, samplerate=48_000)
+    except portaudio.PortAudioError:
+        return round(description["default_samplerate"])
+    return 48_000
+
+
 def _scanned_portaudio() -> Any:
     just_loaded = "sounddevice" not in sys.modules
     try:
@@ -84,9 +103,9 @@ def _scanned_portaudio() -> Any:
     return sounddevice
 
 
-def _devices(portaudio: Any, direction: Direction) -> dict[str, dict[str, Any]]:
+def _devices(portaudio: Any, direction: Direction) -> dict[str, Description]:
     """By name. Windows offers each device through several drivers; the first is the default's."""
-    found: dict[str, dict[str, Any]] = {}
+    found: dict[str, Description] = {}
     for description in portaudio.query_devices():
         if description[f"max_{direction}_channels"]:
             found.setdefault(description["name"], description)

@@ -10,13 +10,13 @@ import numpy as np
 
 from dsp.live import warm_up
 from dsp.live.state import new_mixer, set_format
-from workbench.audio.devices import Stream, close_stream, device_names, open_stream
+from workbench.audio.devices import Description, Stream, close_stream, device_names, open_stream
 from workbench.audio.instrument import Instrument
 from workbench.audio.player import Player
 from workbench.errors import WorkbenchError
 
 _QUANTA_PER_BLOCK = 4  # 5.3 ms, the longest that a message waits for the callback
-_BUFFER_SECONDS = 0.03
+_BUFFERED_BLOCKS = 6
 _STALL_SECONDS = 1.5
 _RETRY_SECONDS = (0.5, 4.0)  # the first wait, which doubles, and the longest
 
@@ -129,7 +129,7 @@ class Engine:
             self._names = device_names("output")
             self.device = None if or_default and device not in self._names else device
             warm_up()
-            self._stream = open_stream("output", self.device, self._make_stream)
+            self._stream = open_stream("output", self.device, _BUFFERED_BLOCKS, self._make_stream)
         except WorkbenchError as error:
             self._problem = str(error)
             self._retry_at = time.monotonic() + self._retry_wait
@@ -138,11 +138,12 @@ class Engine:
             self._problem, self._retry_at, self._retry_wait = "", float("inf"), _RETRY_SECONDS[0]
             self._progress = int(self.mixer["delivered"]), time.monotonic()
 
-    def _make_stream(self, portaudio: Any, description: dict[str, Any]) -> Stream:
+    def _make_stream(self, portaudio: Any, description: Description, rate: int) -> Stream:
         from dsp.live.mixer import stream_callback
 
-        rate, channels = round(description["default_samplerate"]), min(description["max_output_channels"], 2)
+        channels = min(description["max_output_channels"], 2)
         set_format(self.mixer, rate, channels)
+        block = _QUANTA_PER_BLOCK * int(self.mixer["quantum"])
         self.player.start(rate)
         # sounddevice's documented way to a callback in machine code is its base class.
         return portaudio._StreamBase(
@@ -151,8 +152,8 @@ class Engine:
             samplerate=rate,
             channels=channels,
             dtype="float32",
-            blocksize=_QUANTA_PER_BLOCK * int(self.mixer["quantum"]),
-            latency=_BUFFER_SECONDS,
+            blocksize=block,
+            latency=_BUFFERED_BLOCKS * block / rate,
             callback=stream_callback().address,
             userdata=portaudio._ffi.cast("void *", np.asarray(self.mixer.base).ctypes.data),
         )

@@ -135,10 +135,9 @@ class Instrument:
                 self._tract["position"] = frame
             self._update_hold()
 
-    def store_frames(self, first: int, frames: np.ndarray, boost: float) -> None:
-        """Take analysed speech, from frame `first` on, and the gain that brings it to standard level."""
-        self._tract["frames"][first : first + len(frames)] = frames
-        self._tract["boost"] = boost
+    def store_speech(self, frames: np.ndarray) -> None:
+        """Take a clip's analysis. A frame caught half-written is still a stable filter."""
+        self._tract["frames"][: len(frames)] = frames
 
     def set_loop(self, start: float, end: float) -> None:
         """Repeat this part of the stored speech, in seconds."""

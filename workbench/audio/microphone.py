@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from workbench.audio.devices import Stream, close_stream, open_stream
+from workbench.audio.devices import Description, Stream, close_stream, open_stream
 
 _BLOCK_SECONDS = 0.01
-_BUFFER_SECONDS = 0.2  # adds no delay; it holds the sound while Python is busy elsewhere
+_BUFFERED_BLOCKS = 20  # they add no delay, and hold the sound while Python is busy elsewhere
 _STALL_SECONDS = 2.0
 
 
@@ -34,7 +34,7 @@ class Microphone:
         """Open the device at its own rate. Raises WorkbenchError with the cause."""
         self.stop()
         self._unread.clear()
-        stream = open_stream("input", self.device, self._make_stream)
+        stream = open_stream("input", self.device, _BUFFERED_BLOCKS, self._make_stream)
         self._heard_at, self._stream = time.monotonic(), stream
 
     def stop(self) -> None:
@@ -58,15 +58,15 @@ class Microphone:
         """Empty unless the device vanished while in use."""
         return "The microphone stopped. Is it still plugged in?" if self._stream and not self.active else ""
 
-    def _make_stream(self, portaudio: Any, description: dict[str, Any]) -> Stream:
-        self.rate = round(description["default_samplerate"])
+    def _make_stream(self, portaudio: Any, description: Description, rate: int) -> Stream:
+        self.rate = rate
         return portaudio.InputStream(
             device=description["index"],
             samplerate=self.rate,
             channels=1,
             dtype="float32",
             blocksize=round(self.rate * _BLOCK_SECONDS),
-            latency=_BUFFER_SECONDS,
+            latency=_BUFFERED_BLOCKS * _BLOCK_SECONDS,
             callback=self._hear,
         )
 

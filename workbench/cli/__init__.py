@@ -16,9 +16,11 @@ COMMANDS = (
     "decode",
     "info",
     "sweep",
+    "report",
     "devices",
     "monitor",
     "chords",
+    "talkbox",
 )
 _HELP = """Hear and see what an LPC speech codec does, and show a band what the keyboard is playing.
 
