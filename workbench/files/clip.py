@@ -1,7 +1,7 @@
 """A recording as the codecs want it: mono floats at a chosen rate."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from workbench.files.spool import gather
 
 # Room for floats saved on an integer scale; anything larger is not sound.
 _MAX_AMPLITUDE = 2.0**31
+_CHUNK = 1 << 18
 
 Progress = Callable[[float], object]
 
@@ -59,6 +60,19 @@ def load_clip(
     # The start of the file was not like the rest.
     del clip
     return _Pass(Path(path), rate, channel, progress, first.best_mix()).load()
+
+
+def resampled_clip(clip: Clip, rate: int, progress: Progress) -> Clip:
+    """For sound that has no audio file to be read again at another rate."""
+
+    def chunks() -> Iterator[np.ndarray]:
+        for start in range(0, clip.length, _CHUNK):
+            progress(start / clip.length)
+            yield clip.read(start, start + _CHUNK)
+
+    if rate == clip.rate:
+        return clip
+    return replace(clip, samples=gather(_resampled(chunks(), clip.rate, rate)), rate=rate)
 
 
 @dataclass
