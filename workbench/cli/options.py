@@ -9,7 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from dsp.settings import SETTINGS
+from dsp.settings import SETTINGS, Setting
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
@@ -21,26 +21,39 @@ _QUIET_SECONDS = 0.5
 
 def with_setting_flags(command: Command) -> Command:
     """Turn a command's `**values` into one flag for each declared setting."""
+
+    def flag(it: Setting) -> Any:
+        kind: Any = int if it.whole else float
+        return Annotated[kind | None, typer.Option(help=f"{_range_help(it)}  [default: {it.default:g}]")]
+
+    return _with_flags(command, flag)
+
+
+def with_setting_lists(command: Command) -> Command:
+    """The same, for flags that each take a list of values as text."""
+    return _with_flags(
+        command, lambda it: Annotated[str | None, typer.Option(metavar="LIST", help=_range_help(it))]
+    )
+
+
+def _range_help(setting: Setting) -> str:
+    return f"{setting.help}: {setting.low:g} to {setting.high:g}."
+
+
+def _with_flags(command: Command, flag: Callable[[Setting], Any]) -> Command:
     signature = inspect.signature(command)
     parameters = [it for it in signature.parameters.values() if it.kind != it.VAR_KEYWORD]
-    for it in SETTINGS.values():
-        kind: Any = int if it.whole else float
-        option = typer.Option(help=f"{it.help}: {it.low:g} to {it.high:g}.  [default: {it.default:g}]")
-        parameters.append(
-            inspect.Parameter(
-                it.name,
-                inspect.Parameter.KEYWORD_ONLY,
-                default=None,
-                annotation=Annotated[kind | None, option],
-            )
-        )
+    parameters += [
+        inspect.Parameter(it.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag(it))
+        for it in SETTINGS.values()
+    ]
     command.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
     return command
 
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
-    """Yields a function to tell the fraction done. The bar shows only on a terminal, once work proves slow."""
+    """Yields a function to tell the fraction done. The bar shows only on a terminal, once work is slow."""
     started, bar = monotonic(), None
 
     def show(fraction: float) -> None:
