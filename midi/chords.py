@@ -8,15 +8,19 @@ from midi.chord_qualities import Quality, interpret, semitones
 from midi.spelling import Key, degree_name, letter_name, spell_class, spell_from, spell_root
 
 # What it costs to hear the lowest note as something other than the root.
-_BASS_COST = {"1": 0.0, "3": 2.0, "♭3": 2.0, "5": 2.0, "♭5": 2.2, "♯5": 2.2, "♭7": 2.2, "7": 2.3}
+_BASS_COST = {"1": 0.0, "3": 2.0, "♭3": 2.0, "5": 2.0, "♭5": 2.2, "♯5": 2.2, "6": 2.4, "♭7": 2.2, "7": 2.3}
 _TENSION_IN_BASS = 3.6
-_INVERTED_TENSION = 0.3  # extended chords are seldom inverted
+_INVERTED_TENSION = 0.5  # extended chords are seldom inverted
 _FOREIGN_BASS = 3.9
 # F/G is how players write this one sus chord, so it beats G9sus4.
 _MAJOR_OVER_NINTH = 1.9
-_ROOTLESS = 2.6
-_STILL_PLAUSIBLE = 4.0  # how much worse than the best another reading may be
-_NO_CHORD = 7.5
+_ROOTLESS = {"7": 1.6, "min7": 3.5, "maj7": 3.5}
+_ROOTLESS_SPREAD = 1.2  # over more than an octave, the lowest note is likelier a real bass
+_ROOTLESS_THIN = 1.6  # of three-note shapes, only ♭7 3 13 is stock
+_ROOTLESS_ALTERED = 0.5
+_PLAUSIBLE = 4.55  # another reading is offered if it costs no more than this,
+_CLOSE_RIVAL = 1.0  # or little more than the best
+_NO_CHORD = 8.0
 
 
 @dataclass(frozen=True)
@@ -84,7 +88,8 @@ def readings(notes: Iterable[int], key: Key | None = None, limit: int = 3) -> tu
     if not pitches:
         return ()
     lowest = min(pitches)
-    ranked = _ranked_over_c(frozenset((note - lowest) % 12 for note in pitches))
+    classes = frozenset((note - lowest) % 12 for note in pitches)
+    ranked = _ranked_over_c(classes, one_hand=max(pitches) - lowest <= 12)
     return tuple(
         Chord((chord.root + lowest) % 12, chord.quality, lowest % 12, key, chord.rootless)
         for chord in ranked[:limit]
@@ -92,14 +97,15 @@ def readings(notes: Iterable[int], key: Key | None = None, limit: int = 3) -> tu
 
 
 @cache
-def _ranked_over_c(classes: frozenset[int]) -> tuple[Chord, ...]:
-    """Names depend only on the intervals above the bass, so there are 2,048 cases in all."""
+def _ranked_over_c(classes: frozenset[int], one_hand: bool) -> tuple[Chord, ...]:
+    """Names depend only on the intervals above the bass and on the span, so there are 4,096 cases."""
     if len(classes) < 3:
         return _two_note_readings(classes)
-    found = sorted((*_rooted(classes), *_over_bass(classes), *_rootless(classes)), key=lambda pair: pair[0])
+    found = [*_rooted(classes), *_over_bass(classes), *_rootless(classes, one_hand)]
+    found.sort(key=lambda reading: reading[0])
     best_by_root: dict[int, Chord] = {}
     for cost, chord in found:
-        if cost <= min(found[0][0] + _STILL_PLAUSIBLE, _NO_CHORD):
+        if cost <= min(max(found[0][0] + _CLOSE_RIVAL, _PLAUSIBLE), _NO_CHORD):
             best_by_root.setdefault(chord.root, chord)
     return tuple(best_by_root.values())
 
@@ -129,16 +135,19 @@ def _over_bass(classes: frozenset[int]) -> Iterator[tuple[float, Chord]]:
                 yield cost + (_MAJOR_OVER_NINTH if common else _FOREIGN_BASS), chord
 
 
-def _rootless(classes: frozenset[int]) -> Iterator[tuple[float, Chord]]:
+def _rootless(classes: frozenset[int], one_hand: bool) -> Iterator[tuple[float, Chord]]:
     """Left-hand voicings: a seventh chord's third or seventh at the bottom, and tensions for its root."""
     for root in sorted(set(range(12)) - classes):
         if reading := _over_root(classes, root):
             cost, quality = reading
             chord = Chord(root, quality, 0, rootless=True)
             guide_tone_lowest = chord.bass_degree in ("3", "♭3", "♭7", "7")
-            complete = quality.core in ("7", "min7", "maj7") and "no3" not in quality.suffix
+            complete = quality.core in _ROOTLESS and "no3" not in quality.suffix
             if complete and quality.tensions and guide_tone_lowest:
-                yield cost + _ROOTLESS + (0.0 if quality.core == "7" else 1.2), chord
+                cost += _ROOTLESS[quality.core] + (0.0 if one_hand else _ROOTLESS_SPREAD)
+                cost += _ROOTLESS_ALTERED * sum(not tension.isdigit() for tension in quality.tensions)
+                thin = len(classes) < 4 and "13" not in quality.tensions
+                yield cost + (_ROOTLESS_THIN if thin else 0.0), chord
 
 
 def _two_note_readings(classes: frozenset[int]) -> tuple[Chord, ...]:

@@ -20,6 +20,7 @@ _NEAREST = {
     "7(*5,b5)": "7",
     "aug(7)": "maj7",
     "dim(7)": "dim7",
+    "sus2(6)": "sus2",
     "sus2(b7)": "sus2",
     "sus2(7)": "sus2",
     "sus4(7)": "sus4",

@@ -116,7 +116,11 @@ def spell_root(chord: Chord, key: Key | None) -> int:
     signature = (key or C_MAJOR).signature
     degrees = chord.quality.degrees
     lean = -5 if "♭3" not in degrees else -1 if "♭5" in degrees else -3
-    return _plain(spell_from(chord.root, signature + lean), signature)
+    root = _plain(spell_from(chord.root, signature + lean), signature)
+    # Far from the key, avoid the roots whose thirds are unreadable: A♯ major, G♭ minor.
+    if lean == -5 and root > max(7, signature + 4):
+        return root - 12
+    return root + 12 if lean != -5 and root < -5 else root
 
 
 def spell_class(note: int, key: Key | None = None, chord: Chord | None = None) -> int:
