@@ -1,4 +1,4 @@
-"""The block quantizer: clip to mean ± alpha deviations, and cut the range that is left into 2^r equal steps."""
+"""The block quantizer: clip to mean ± alpha deviations, and cut what is left into 2^r equal steps."""
 
 from dataclasses import dataclass
 from typing import Any

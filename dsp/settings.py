@@ -1,4 +1,4 @@
-"""The settings that methods choose from, with their ranges. Sliders, flags and sweep axes derive from them."""
+"""The settings that methods choose from. Sliders, flags and sweep axes derive from them."""
 
 from dataclasses import dataclass
 from numbers import Real

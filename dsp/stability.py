@@ -13,7 +13,7 @@ MAX_SHRINK = 255
 
 @kernel
 def shrink_amounts(coefficients: Floats) -> Integers:
-    """For each block, 0 if its filter is stable, or the least amount that brings its poles to REPAIRED_RADIUS."""
+    """For each block, 0 if it is stable, or the least amount that brings its poles to REPAIRED_RADIUS."""
     amounts = np.zeros(len(coefficients), np.uint8)
     scratch = np.empty(coefficients.shape[1])
     for index in range(len(coefficients)):

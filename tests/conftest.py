@@ -33,7 +33,7 @@ def require(*programs):
 
 @pytest.fixture(scope="session", autouse=True)
 def servers(request):
-    """PortAudio and Qt look for their servers once, so these start before the first test and last to the end."""
+    """PortAudio and Qt look for their servers once, so these last from the first test to the end."""
     used = {name for item in request.session.items for name in item.fixturenames}
     wanted = {"Xvfb": {"qapp", "screen"}, "pulseaudio": {"qapp", "screen", "sound"}, "jackd": {"midi_server"}}
     with ExitStack() as stack:

@@ -64,7 +64,7 @@ def display(size="1920x1200"):
 
 @contextmanager
 def pulseaudio(folder=None):
-    """The default output loops to the default input, bit for bit. The same `folder` brings the same server back."""
+    """The default output loops to the default input, bit for bit. Reuse `folder` to bring it back."""
     with tempfile.TemporaryDirectory() as scratch:
         socket = Path(folder or scratch) / "pulse.sock"
         variables = {"PULSE_SERVER": f"unix:{socket}"}

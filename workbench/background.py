@@ -1,4 +1,4 @@
-"""Child processes, for work that holds the GIL and would starve the sound: compiling, slow scores, reports."""
+"""Child processes, for work that holds the GIL and would stall the window: compiling, scores, reports."""
 
 import multiprocessing
 import os
@@ -17,7 +17,7 @@ _pool: ProcessPoolExecutor | None = None
 
 
 def submit(function: Callable[..., Result], *arguments: Any) -> "Future[Result]":
-    """Run a module-level function in a child, of which there are as many as cores. Any thread may call this."""
+    """Run a module-level function in a child; there are as many as cores. Any thread may call this."""
     global _pool
     with _lock:
         if _pool is not None:

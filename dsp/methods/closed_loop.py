@@ -1,7 +1,7 @@
 """Each sample is predicted from decoded samples, so the error never exceeds half a step.
 
 The quantizer does not clip, since a closed loop around a clipping quantizer overloads; a range coder makes
-the rare large values cheap. Filters are sent as reflection coefficients, which are stable whatever their values.
+the rare large values cheap. Filters are sent as reflection coefficients, which are always stable.
 """
 
 from collections.abc import Callable

@@ -42,6 +42,7 @@ THEMES = {
 _STYLE = """
 QFrame[role="card"] {{ background: {panel}; border-radius: 10px; }}
 QFrame[role="banner"] {{ background: {raised}; border-radius: 6px; border-left: 3px solid {warning}; }}
+QFrame[role="popup"] {{ background: {panel}; border: 1px solid {line}; }}
 QFrame[role="switch"] {{ background: {raised}; border-radius: 8px; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="warning"] {{ color: {warning}; }}
@@ -62,17 +63,20 @@ QSlider {{ min-height: 22px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {line}; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
 QSlider::sub-page:horizontal:disabled {{ background: {line}; }}
-QSlider::handle:horizontal {{ background: {accent}; width: 18px; margin: -7px 0; border-radius: 9px; }}
+QSlider::handle:horizontal {{
+    background: {accent}; width: 18px; margin: -7px 0; border-radius: 9px; }}
 QSlider::handle:horizontal:focus {{ background: {text}; }}
 QSlider::handle:horizontal:disabled {{ background: {line}; }}
-QProgressBar {{ background: {raised}; border: none; border-radius: 3px; max-height: 6px; color: transparent; }}
+QProgressBar {{
+    background: {raised}; border: none; border-radius: 3px; max-height: 6px; color: transparent; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QTabWidget::pane {{ border: none; }}
 QTabBar::tab {{ color: {muted}; padding: 7px 18px; border-bottom: 2px solid transparent; }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
 QTabBar::tab:focus {{ color: {accent}; }}
 QSplitter::handle {{ background: transparent; }}
-QAbstractItemView, QPlainTextEdit {{ background: {panel}; border: 1px solid {line}; border-radius: 6px; }}
+QAbstractItemView, QPlainTextEdit {{
+    background: {panel}; border: 1px solid {line}; border-radius: 6px; }}
 QScrollArea {{ border: none; background: transparent; }}
 QScrollBar {{ background: transparent; }}
 QScrollBar:vertical {{ width: 8px; }}

@@ -63,7 +63,7 @@ def when_done(
     done: Callable[[Result], object],
     failed: Callable[[str], object],
 ) -> None:
-    """On the window's thread, hand over the result, or the message of an error that the user can put right."""
+    """On the window's thread, hand over the result, or the message of one of USER_ERRORS."""
 
     def finish() -> None:
         relay.deleteLater()

@@ -106,6 +106,30 @@ class IconButton(QToolButton):
         self.setIcon(qtawesome.icon(self._icon, color=color, color_disabled=colors.muted))
 
 
+class PopupButton(IconButton):
+    """Opens a small panel of controls, which closes on Escape or a click elsewhere."""
+
+    def __init__(self, icon: str, tooltip: str, text: str, layout: QLayout) -> None:
+        super().__init__(icon, tooltip, text)
+        self.panel = QFrame(self, Qt.WindowType.Popup)
+        self.panel.setProperty("role", "popup")
+        self.panel.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+        self.panel.setLayout(layout)
+        self.panel.setMinimumWidth(44 * self.fontMetrics().averageCharWidth())
+        self.clicked.connect(self._open)
+
+    def _open(self) -> None:
+        self.panel.adjustSize()
+        place, window = self.mapToGlobal(self.rect().topLeft()), self.window()
+        assert window is not None
+        room = window.geometry()
+        above = place.y() - self.panel.height() - 4
+        x = min(place.x(), room.right() - self.panel.width() - 4)
+        self.panel.move(x, above if above > room.top() else place.y() + self.height() + 4)
+        self.panel.show()
+        self.panel.focusNextChild()
+
+
 class Switch(QFrame):
     """A row of buttons of which one is down. `options` maps each value to its (text, tooltip)."""
 

@@ -1,0 +1,1 @@
+"""The Speech tab: a Qt-free model (model, timeline, rendering, source, curves) and its views."""

@@ -1,0 +1,48 @@
+"""Where the Speech tab's controls stand."""
+
+from dataclasses import dataclass
+
+from dsp.methods import DEFAULT_METHOD, METHODS, get_method, make_settings
+from dsp.settings import SETTINGS, Settings
+from workbench.preferences import Preferences
+from workbench.speech.source import Source
+
+RATE_CHOICES = {"auto": "As suits the method", "8000": "8 kHz", "16000": "16 kHz", "own": "The file's own"}
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: str
+    rate: str
+    """One of RATE_CHOICES."""
+    values: dict[str, float]
+    """Of every setting, so that they survive a visit to a method that does not use them."""
+
+    @classmethod
+    def remembered(cls, preferences: Preferences) -> "Choice":
+        return cls(
+            preferences.choice("speech.method", DEFAULT_METHOD, METHODS),
+            preferences.choice("speech.rate", "auto", RATE_CHOICES),
+            {
+                name: it.check(preferences.number(f"speech.{name}", it.default, it.low, it.high))
+                for name, it in SETTINGS.items()
+            },
+        )
+
+    def rate_for(self, source: Source) -> int | None:
+        """The rate to code at; None while that is the source's own, and not known yet."""
+        method = get_method(self.method)
+        rate = int(self.rate) if self.rate.isdecimal() else None
+        if self.rate == "own":
+            if not source.clips:
+                return None
+            rate = next(iter(source.clips.values())).source_rate
+        if rate is None or (method.rates and rate not in method.rates):
+            return method.suited_rate(self._used())
+        return rate
+
+    def settings_at(self, rate: int) -> Settings:
+        return make_settings(self.method, rate, **self._used())
+
+    def _used(self) -> dict[str, float]:
+        return {it.name: self.values[it.name] for it in get_method(self.method).settings}

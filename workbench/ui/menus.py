@@ -1,0 +1,139 @@
+"""The menu bar, and the Open and Save buttons that repeat it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt5.QtGui import QKeySequence
+from PyQt5.QtWidgets import QAction, QActionGroup, QMenu, QMessageBox, QToolButton, QWidget
+
+from workbench.paths import ASSETS
+from workbench.speech.model import SAMPLE
+from workbench.ui import theme
+from workbench.ui.dialogs import ask_what_to_open
+from workbench.ui.widgets import IconButton, row
+
+if TYPE_CHECKING:
+    from workbench.ui.window import MainWindow
+
+_RECENT_FILES = 10
+_ENDINGS = "wav flac mp3 m4a aac ogg opus webm aif aiff lpcw mid midi kar jam"
+_KEYS = """\
+Speech
+Space\tPlay or pause
+1 2 3 4\tHear original, reconstruction, residual, error
+L\tRepeat on or off
+[  ]\tStart or end the loop at the playhead
++  -  0\tZoom in, out, or to the whole clip
+Home\tBack to the start
+Ctrl+1…5\tOpen or close a pane
+
+Jam
+F11\tFull-screen stage view
+
+Ctrl+Tab\tSwitch between the tabs
+Tab\tReach every control"""
+
+
+class Menus:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self.file, self.view, help_menu = (QMenu(title, window) for title in ("&File", "&View", "&Help"))
+        bar = window.menuBar()
+        assert bar is not None
+        for menu in (self.file, self.view, help_menu):
+            bar.addMenu(menu)
+
+        add_action(self.file, "&Open…", self.ask_and_open, "Ctrl+O")
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.file.addMenu(self.recent)
+        self.file.addSeparator()
+        self._save = QMenu(window)
+        self.add_save(
+            "Save the reconstruction as &WAV…",
+            partial(window.speech_tab.saver.ask_and_save, ".wav"),
+            "Ctrl+S",
+        )
+        self.add_save(
+            "Save as .&lpcw…", partial(window.speech_tab.saver.ask_and_save, ".lpcw"), "Ctrl+Shift+S"
+        )
+        self.file.addSeparator()
+        add_action(self.file, "&Quit", window.close, "Ctrl+Q")
+
+        themes = QActionGroup(window)
+        for name, colors in theme.THEMES.items():
+            action = add_action(self.view, f"&{name.capitalize()}", partial(self._set_theme, name))
+            action.setCheckable(True)
+            action.setChecked(colors is theme.colors())
+            themes.addAction(action)
+        add_action(help_menu, "&Keys", partial(self._tell, "Keys", lambda: _KEYS), "F1")
+        add_action(help_menu, "&About", partial(self._tell, "About", _about))
+
+        open_button = IconButton(
+            "mdi6.folder-open-outline", "Open audio, .lpcw or MIDI, or drop it here (Ctrl+O)", "Open"
+        )
+        open_button.clicked.connect(self.ask_and_open)
+        save_button = IconButton("mdi6.content-save-outline", "Save what the codec made of the clip", "Save")
+        save_button.setMenu(self._save)
+        save_button.setPopupMode(QToolButton.InstantPopup)
+        window.tabs.currentChanged.connect(lambda index: save_button.setVisible(index == 0))
+        corner = QWidget()
+        layout = row(open_button, save_button, spacing=2)
+        layout.setContentsMargins(0, 0, 12, 0)
+        corner.setLayout(layout)
+        window.tabs.setCornerWidget(corner)
+
+    def add_save(self, text: str, act: Callable[[], object], keys: str = "") -> QAction:
+        """One more thing to save from the Speech tab, in the File menu and under the Save button."""
+        action = add_action(self._save, text, act, keys)
+        entries = self.file.actions()
+        self.file.insertAction(entries[-2] if len(self._save.actions()) > 2 else None, action)
+        return action
+
+    def ask_and_open(self) -> None:
+        patterns = " ".join(f"*.{ending} *.{ending.upper()}" for ending in _ENDINGS.split())
+        if path := ask_what_to_open(
+            self._window, self._window.preferences, "Open", f"Sound and MIDI ({patterns})"
+        ):
+            self._window.open(path)
+
+    def remember(self, path: Path) -> None:
+        if path != SAMPLE and path.exists():
+            recent = dict.fromkeys([str(path.resolve()), *self._window.preferences.texts("recent")])
+            self._window.preferences.set("recent", list(recent)[:_RECENT_FILES])
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for name in self._window.preferences.texts("recent"):
+            add_action(self.recent, name.replace("&", "&&"), partial(self._window.open, Path(name)))
+        self.recent.addSeparator()
+        add_action(self.recent, "The &sample", partial(self._window.open, SAMPLE))
+
+    def _set_theme(self, name: str) -> None:
+        self._window.preferences.set("theme", name)
+        theme.apply(name)
+
+    def _tell(self, title: str, text: Callable[[], str]) -> None:
+        QMessageBox.about(self._window, title, text())
+
+
+def add_action(menu: QMenu, text: str, act: Callable[[], object], keys: str = "") -> QAction:
+    action = QAction(text, menu)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: act())
+    menu.addAction(action)
+    return action
+
+
+def _about() -> str:
+    from importlib.metadata import version
+
+    return (
+        f"LPC and MIDI Workbench {version('lpc-midi-workbench')}\nFree software under the GPL, version 3.\n\n"
+        "The sample is a LibriVox reading, from CMU's PocketSphinx test data. "
+        f"All credits are in {ASSETS / 'CREDITS.md'}"
+    )

@@ -1,0 +1,163 @@
+"""The main window: two tabs, their models, and what belongs to neither."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PyQt5.QtCore import QByteArray, Qt, QTimer
+from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
+from PyQt5.QtWidgets import QMainWindow, QTabWidget, QWidget
+
+from workbench import compiling
+from workbench.audio.engine import Engine
+from workbench.errors import USER_ERRORS, describe
+from workbench.paths import ASSETS
+from workbench.preferences import Preferences
+from workbench.speech.model import SAMPLE, SpeechModel
+from workbench.speech.tab import SpeechTab
+from workbench.ui.menus import Menus
+from workbench.ui.panes import add_panes
+from workbench.ui.threads import OnUiThread, in_thread, when_done
+from workbench.ui.widgets import Banner, column
+
+if TYPE_CHECKING:
+    from workbench.jam.model import JamModel
+    from workbench.jam.tab import JamTab
+
+TITLE = "LPC and MIDI Workbench"
+JAM_ENDINGS = (".mid", ".midi", ".kar", ".jam")
+_POLL_MILLISECONDS = 500
+
+
+class MainWindow(QMainWindow):
+    """Making it is quick; `start` begins what may take time."""
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.guards: list[Callable[[], bool]] = []
+        """Asked before the open sound is replaced or the window closes; one that returns False stops that."""
+        self.engine = Engine()
+        self.engine.volume = preferences.number("sound.volume", 1.0, 0, 1)
+        self.speech = SpeechModel(self.engine, preferences, OnUiThread(self, lambda action: action()))
+        self.speech_tab = SpeechTab(self.speech)
+
+        self.banner, self.tabs, self._jam_page = Banner(), QTabWidget(), QWidget()
+        self.tabs.addTab(self.speech_tab, "Speech")
+        self.tabs.addTab(self._jam_page, "Jam")
+        self.tabs.setTabToolTip(0, "Hear and see what a speech codec does (Ctrl+Tab)")
+        self.tabs.setTabToolTip(1, "Show the band what the keyboard is playing (Ctrl+Tab)")
+        self.tabs.currentChanged.connect(self._enter_tab)
+        body = QWidget()
+        body.setLayout(column(self.banner, self.tabs, spacing=0))
+        self.setCentralWidget(body)
+        self.menus = Menus(self)
+        add_panes(self)
+
+        self.setWindowTitle(TITLE)
+        self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
+        self.setAcceptDrops(True)
+        self.resize(1180, 700)
+        self.restoreGeometry(QByteArray.fromBase64(preferences.get("window.geometry", "").encode()))
+        self._sound_problem = ""
+        self._closed = False
+        self._poller = QTimer(self)
+        self._poller.timeout.connect(self._poll)
+        self.speech_tab.setFocus()
+
+    def start(self, path: Path | None = None) -> None:
+        if path is None or path.suffix.lower() in JAM_ENDINGS:
+            self.speech.open(SAMPLE)
+        if path is not None:
+            self.open(path)
+        elif self.preferences.get("window.tab", "") == "Jam":
+            self.tabs.setCurrentWidget(self._jam_page)
+        self.jam.listeners  # noqa: B018 - making the model starts listening and recording
+        self.speech_tab.restore_panes()
+        when_done(self, in_thread(self._start_sound), lambda _: self._poll(), self.banner.say)
+        self._poller.start(_POLL_MILLISECONDS)
+
+    @cached_property
+    def jam(self) -> JamModel:
+        from workbench.jam.model import JamModel
+
+        return JamModel(self.preferences, self.engine.instrument)
+
+    @cached_property
+    def jam_tab(self) -> JamTab:
+        from workbench.jam.tab import JamTab
+
+        tab = JamTab(self.jam)
+        self._jam_page.setLayout(column(tab))
+        return tab
+
+    def open(self, path: Path) -> None:
+        """Audio or .lpcw in the Speech tab; MIDI or a recorded jam in the Jam tab."""
+        if path.suffix.lower() in JAM_ENDINGS:
+            self.tabs.setCurrentWidget(self._jam_page)
+            self.jam_tab.open_file(path)
+        elif self.may_discard():
+            self.tabs.setCurrentWidget(self.speech_tab)
+            self.speech.open(path)
+        self.menus.remember(path)
+
+    def may_discard(self) -> bool:
+        return all(guard() for guard in self.guards)
+
+    def dragEnterEvent(self, event: QDragEnterEvent | None) -> None:
+        if event is not None and _dropped_file(event):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent | None) -> None:
+        if event is not None and (path := _dropped_file(event)):
+            # As a copy, or a file manager might take it for a move and delete the file.
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.speech.post(lambda: self.open(path))
+
+    def closeEvent(self, event: QCloseEvent | None) -> None:
+        assert event is not None
+        if self._closed:
+            return
+        if not self.may_discard():
+            event.ignore()
+            return
+        self._closed = True
+        self._poller.stop()
+        self.preferences.set("window.geometry", self.saveGeometry().toBase64().data().decode())
+        self._save_preferences()
+        self.speech.timeline.pause()
+        self.speech.close()
+        if "jam" in vars(self):
+            self.jam.close()
+        self.engine.close()
+
+    def _start_sound(self) -> None:
+        compiling.load(compiling.SOUND)
+        self.engine.start(self.preferences.get("sound.device", "") or None)
+
+    def _enter_tab(self, index: int) -> None:
+        self.preferences.set("window.tab", self.tabs.tabText(index))
+        (self.jam_tab if self.tabs.widget(index) is self._jam_page else self.speech_tab).setFocus()
+
+    def _poll(self) -> None:
+        self.engine.poll()
+        if self.engine.problem != self._sound_problem:
+            self._sound_problem = self.engine.problem
+            self.banner.say(self._sound_problem)
+        self._save_preferences()
+
+    def _save_preferences(self) -> None:
+        try:
+            self.preferences.save()
+        except USER_ERRORS as error:
+            self.banner.say(f"Settings will not be remembered. {describe(error)}")
+
+
+def _dropped_file(event: QDropEvent) -> Path | None:
+    data = event.mimeData()
+    files = [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []
+    return Path(files[0]) if files else None
