@@ -60,9 +60,9 @@ def line(text: str, velocity: int) -> Iterator[Note]:
 def accompaniment(chord: list[int], section: tuple[str, ...]) -> Iterator[Note]:
     if section is BRIDGE:
         for eighth, index in enumerate((0, 1, 2, -1, 2, 1, 2)):
-            yield (eighth + 1) / 2, 0.9, chord[index], 52
-        yield 0, 0.9, chord[1], 58
-        yield 0, 0.9, chord[2], 58
+            yield (eighth + 1) / 2, 0.45, chord[index], 52
+        yield 0, 0.45, chord[1], 58
+        yield 0, 0.45, chord[2], 58
         return
     strokes = ((0, 6),) if section is ENDING else ((0, 2.4), (2.5, 1.4))
     for start, length in strokes:

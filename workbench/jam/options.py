@@ -47,6 +47,10 @@ class Options:
     def notation_for(self, transposition: str) -> Notation:
         return Notation(self.style, TRANSPOSITIONS[transposition], self.middle_c)
 
+    def key_name(self, note: int) -> str:
+        """A key of the piano, whatever is being read."""
+        return Notation(middle_c=self.middle_c).note(note)
+
     @classmethod
     def load(cls, preferences: Preferences) -> "Options":
         default = cls()

@@ -1,17 +1,31 @@
-"""Reading what can be replayed, and exporting what was played. Slow on long input: for a child process."""
+"""Reading what can be replayed, and exporting what was played."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
+from typing import TypeVar
 
 from midi import recorder
 from midi.errors import MidiError
 from midi.notation import Notation
 from midi.sources.replay import Song
 from midi.spelling import Key
+from workbench import background
 from workbench.files.atomic import atomic_output
 from workbench.paths import ASSETS
 
 DEMO = ASSETS / "demo-jam.mid"
 SUFFIXES = (".mid", ".midi", ".kar", recorder.SUFFIX)
+_SMALL_BYTES = 50_000
+
+Result = TypeVar("Result")
+
+
+def beside_window(size: int, work: Callable[[], Result]) -> "Future[Result]":
+    """Work on `size` bytes of music. A short piece is done before a child process would have started."""
+    from workbench.ui.threads import in_thread
+
+    return in_thread(work) if size < _SMALL_BYTES else background.submit(work)
 
 
 def read_song(path: Path) -> Song:

@@ -1,0 +1,59 @@
+"""The computer's keyboard as a piano."""
+
+from collections.abc import Callable
+
+from PyQt5.QtCore import QEvent, QObject, Qt
+from PyQt5.QtGui import QKeyEvent
+from PyQt5.QtWidgets import QApplication
+
+_PIANO = "AWSEDFTGYHUJKOLP;"  # semitones up from C
+_OCTAVE_STEPS = {"Z": -12, "X": 12}
+_VELOCITY = 96
+_ROWS = {16: "QWERTYUIOP", 30: "ASDFGHJKL;", 44: "ZX"}  # by the PC scan code of each row's first key
+_LETTER_AT = {code: letter for first, row in _ROWS.items() for code, letter in enumerate(row, first)}
+_SCAN_CODE_OFFSETS = {"xcb": 8, "wayland": 8, "windows": 0}
+_SHORTCUT = (
+    Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.MetaModifier
+)
+
+
+class ComputerKeys(QObject):
+    """An event filter for a window: it gets the keys that no control has taken, while `active()`."""
+
+    def __init__(self, parent: QObject, play: Callable[[int, int], None], active: Callable[[], bool]) -> None:
+        super().__init__(parent)
+        self._play, self._active = play, active
+        self._lowest = 60
+        self._down: dict[str, int] = {}
+
+    def release(self) -> None:
+        """Call it when the keys' releases will go elsewhere."""
+        while self._down:
+            self._play(self._down.popitem()[1], 0)
+
+    def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
+        if event and event.type() == QEvent.Type.WindowDeactivate:
+            self.release()
+        if not isinstance(event, QKeyEvent) or event.isAutoRepeat():
+            return False
+        letter = _letter(event)
+        if event.type() == QEvent.Type.KeyRelease and letter in self._down:
+            self._play(self._down.pop(letter), 0)
+            return True
+        if event.type() != QEvent.Type.KeyPress or event.modifiers() & _SHORTCUT or not self._active():
+            return False
+        if letter in _OCTAVE_STEPS:
+            self._lowest = min(max(self._lowest + _OCTAVE_STEPS[letter], 24), 96)
+            return True
+        if letter in _PIANO:
+            self._play(self._down.setdefault(letter, self._lowest + _PIANO.index(letter)), _VELOCITY)
+            return True
+        return False
+
+
+def _letter(event: QKeyEvent) -> str:
+    """What a US keyboard has in this key's place, so that the piano keeps its shape on any layout."""
+    offset = _SCAN_CODE_OFFSETS.get(QApplication.platformName())
+    if offset is not None and event.nativeScanCode():
+        return _LETTER_AT.get(event.nativeScanCode() - offset, "?")
+    return chr(event.key()) if event.key() < 128 else "?"

@@ -1,0 +1,58 @@
+"""Where a guitarist's fingers go for a chord."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import product
+
+from midi.chord_qualities import semitones
+from midi.chords import Chord
+
+TUNINGS = {"guitar": (40, 45, 50, 55, 59, 64), "bass": (28, 33, 38, 43)}
+FRETS = 15
+_REACH = 3  # frets between the first finger and the last
+_OPEN_POSITION = 4  # above this fret, open strings are not used
+# What it costs to leave a degree out. Any other, a tension or an altered fifth, costs the default.
+_OMISSION = {"1": 20.0, "3": 20.0, "♭3": 20.0, "4": 20.0, "2": 20.0, "7": 12.0, "♭7": 12.0, "5": 1.2}
+_OTHER_OMISSION = 7.0
+
+Shape = tuple[int | None, ...]  # a fret for each string from the lowest; None is not played
+
+
+@lru_cache(maxsize=512)
+def guitar_shape(chord: Chord, capo: int = 0) -> Shape:
+    """An easy shape with the root at the bottom: open, or else a barre. Frets count from the nut."""
+    strings = [note + capo for note in TUNINGS["guitar"]]
+    worth = {
+        (chord.root + semitones(degree)) % 12: _OMISSION.get(degree, _OTHER_OMISSION)
+        for degree in chord.quality.degrees
+    }
+
+    def cost(frets: tuple[int, ...]) -> float:
+        played = {(string + fret) % 12 for string, fret in zip(strings[-len(frets) :], frets, strict=True)}
+        return _effort(frets) + sum(value for note, value in worth.items() if note not in played)
+
+    best = min(_candidates(strings, chord.root, frozenset(worth), FRETS - capo), key=cost, default=())
+    return (None,) * (len(strings) - len(best)) + tuple(fret + capo for fret in best)
+
+
+def _candidates(strings: list[int], root: int, tones: frozenset[int], last: int) -> Iterator[tuple[int, ...]]:
+    for lowest in range(3):
+        anchor = (root - strings[lowest]) % 12
+        near = [fret for fret in range(min(anchor + _REACH, last) + 1) if fret >= anchor - _REACH]
+        if anchor <= last:
+            choices = [
+                [fret for fret in near if (note + fret) % 12 in tones] for note in strings[lowest + 1 :]
+            ]
+            yield from product([anchor], *choices)
+
+
+def _effort(frets: tuple[int, ...]) -> float:
+    stopped = [fret for fret in frets if fret]
+    low, high = min(stopped, default=0), max(stopped, default=0)
+    has_open = len(stopped) < len(frets)
+    barre = low in frets and 0 not in frets[frets.index(low) :] and frets[-1] == low
+    fingers = len(stopped) - (stopped.count(low) - 1 if barre else 0)
+    if high - low > _REACH or (has_open and high > _OPEN_POSITION):
+        return 50
+    awkward = 6 * max(fingers - 4, 0) + 2 * (high - low == _REACH) + 2 * (has_open and fingers > 3)
+    return awkward + 0.35 * high + 0.15 * fingers + 0.7 * (6 - len(frets))

@@ -1,0 +1,115 @@
+"""Names as outlines, which stay sharp at any size and cost little to draw again."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from PyQt5.QtCore import QRectF, Qt
+from PyQt5.QtGui import QColor, QFont, QPainter, QPainterPath, QRawFont, QTransform
+
+from workbench.paths import ASSETS
+
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+_EM = 1000
+_CAPITAL = 728  # Inter's cap height, in those units
+_STAFF_SPACE = _EM / 4  # in every SMuFL font
+# Bravura's accidentals for chord symbols, which are heavier than those of the staff.
+_ACCIDENTALS = {"♭": "\ued60", "♮": "\ued61", "♯": "\ued62"}
+_FLAG = re.compile(r"m(?!aj)|dim|aug|")  # what tells most about a chord stays large, on the line
+
+Run = tuple[str, float, float]  # text, its size, and how far it is raised
+
+
+@dataclass(frozen=True)
+class Lettering:
+    """An outline whose capitals are 1 high, standing on y = 0 and starting at x = 0."""
+
+    path: QPainterPath
+    width: float
+
+    def fit(self, size: float, width: float) -> float:
+        """The largest size, up to `size`, at which it is no wider than `width`."""
+        return min(size, width / self.width) if self.width else size
+
+    def draw(
+        self,
+        painter: QPainter,
+        x: float,
+        baseline: float,
+        size: float,
+        color: str | QColor,
+        align: float = LEFT,
+    ) -> None:
+        painter.setWorldTransform(QTransform(size, 0, 0, size, x - align * self.width * size, baseline))
+        painter.fillPath(self.path, QColor(color))
+        painter.resetTransform()
+
+    def centre(self, painter: QPainter, box: QRectF, size: float, color: str | QColor) -> None:
+        size = self.fit(size, box.width())
+        self.draw(painter, box.center().x(), box.center().y() + size / 2, size, color, CENTRE)
+
+
+def words(text: str) -> Lettering:
+    return _set(((text, 1.0, 0.0),))
+
+
+def note_name(name: str) -> Lettering:
+    """The octave is small. A scale degree, which is all digits, is not."""
+    letters = name.rstrip("-0123456789") if name[0].isalpha() else name
+    octave = name.removeprefix(letters)
+    return _set(((letters, 1.0, 0.0), (octave, 0.5, 0.0)))
+
+
+def chord_name(parts: tuple[str, str, str]) -> Lettering:
+    """`parts` are the root, suffix and bass of `Notation.chord_parts`."""
+    root, suffix, bass = parts
+    figures = _FLAG.sub("", suffix, count=1)
+    flag = suffix.removesuffix(figures)
+    return _set(((root, 1.0, 0.0), (flag, 0.8, 0.0), (figures, 0.54, 0.46), (bass, 0.62, 0.0)))
+
+
+@cache
+def music_sign(character: str) -> Lettering:
+    """A SMuFL glyph, whose size is that of one staff space."""
+    path, advance = _glyph("Bravura.otf", character)
+    return Lettering(
+        QTransform.fromScale(1 / _STAFF_SPACE, 1 / _STAFF_SPACE).map(path), advance / _STAFF_SPACE
+    )
+
+
+@lru_cache(maxsize=1024)
+def _set(runs: tuple[Run, ...]) -> Lettering:
+    path, x = QPainterPath(), 0.0
+    path.setFillRule(Qt.FillRule.WindingFill)
+    for text, size, rise in runs:
+        for character in text:
+            outline, advance = _character(character)
+            path.addPath(QTransform(size, 0, 0, size, x, -rise).map(outline))
+            x += advance * size
+    return Lettering(path, x)
+
+
+@cache
+def _character(character: str) -> tuple[QPainterPath, float]:
+    if character not in _ACCIDENTALS:
+        path, advance = _glyph("Inter-SemiBold.ttf", character)
+        return QTransform.fromScale(1 / _CAPITAL, 1 / _CAPITAL).map(path), advance / _CAPITAL - 0.015
+    path, _ = _glyph("Bravura.otf", _ACCIDENTALS[character])
+    box = path.boundingRect()
+    scale, margin = 0.86 / box.height(), 0.045
+    placing = QTransform(scale, 0, 0, scale, margin - box.left() * scale, -0.22 - box.bottom() * scale)
+    return placing.map(path), box.width() * scale + 2 * margin
+
+
+def _glyph(font_file: str, character: str) -> tuple[QPainterPath, float]:
+    font = _font(font_file)
+    indexes = font.glyphIndexesForString(character)
+    path = font.pathForGlyph(indexes[0])
+    path.setFillRule(Qt.FillRule.WindingFill)
+    # Strokes that overlap would show as steps along a smoothed edge.
+    return path.simplified(), font.advancesForGlyphIndexes(indexes)[0].x()
+
+
+@cache
+def _font(font_file: str) -> QRawFont:
+    return QRawFont((ASSETS / "fonts" / font_file).read_bytes(), _EM, QFont.PreferNoHinting)
