@@ -47,6 +47,8 @@ class BlockDetail:
     """The coefficients whose poles had to be shrunk, if any had."""
     used: Floats = field(default_factory=_nothing)
     """Coefficients as the decoder applies them."""
+    rate: float | None = None
+    """The sample rate of all this, where the method resamples the clip."""
 
     @property
     def prediction(self) -> Floats:

@@ -98,6 +98,7 @@ class Vocoder(Method[Voiced]):
             quantized=_driven(coded)[MARGIN + 2 * HOP * block :][:count] * 2.0**coded.level,
             fitted=-fitted[1:].astype(np.float64),
             used=used[0],
+            rate=settings.rate * HOP / _hop(settings),
         )
 
 

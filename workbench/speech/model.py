@@ -74,6 +74,7 @@ class SpeechModel:
         self.pending = True
         self.listening = "reconstruction"
         self.auditioned: Track | None = None
+        self.blind = False
         self.activity: Activity | None = None
         self._opening: Source | None = None
         self._loader, self._settler = Worker("loader"), Worker("settler")
@@ -101,9 +102,9 @@ class SpeechModel:
         self.listening = signal
         self.audition(None)
 
-    def audition(self, track: Track | None) -> None:
-        """Play another track in place, such as a snapshot, until None or `listen`."""
-        self.auditioned = track
+    def audition(self, track: Track | None, blind: bool = False) -> None:
+        """Play another track in place until None or `listen`. If `blind`, no view may hint at which it is."""
+        self.auditioned, self.blind = track, blind
         self._cue()
         self.listening_changed.emit()
 

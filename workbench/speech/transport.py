@@ -90,8 +90,9 @@ class Transport(QWidget):
     def _show_state(self) -> None:
         self._time.setText(f"{clock(self._timeline.position, 1)} / {clock(self._timeline.duration, 0)}")
         self.loop.setChecked(self._timeline.looping)
-        self.heard.show_value(self._model.listening)
-        self.limited.setText(" Turned down" if self._model.engine.player.limiting else "")
+        self.heard.show_value(self._model.listening if self._model.auditioned is None else None)
+        limiting = self._model.engine.player.limiting and not self._model.blind
+        self.limited.setText(" Turned down" if limiting else "")
 
     def _set_volume(self, percent: int) -> None:
         self._model.engine.volume = percent / 100

@@ -4,9 +4,39 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from PyQt5.QtWidgets import QWidget
+
+from workbench.lab.snapshots import Snapshots
+
 if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
 
 
 def add_panes(window: MainWindow) -> None:
-    pass
+    tab, model, snapshots = window.speech_tab, window.speech, Snapshots()
+    model.clip_changed.connect(lambda: snapshots.clear())
+
+    def block() -> QWidget:
+        from workbench.lab.inspector import Inspector
+
+        return Inspector(model)
+
+    def spectrograms() -> QWidget:
+        from workbench.lab.spectrogram_view import Spectrograms
+
+        return Spectrograms(model)
+
+    def listening() -> QWidget:
+        from workbench.lab.listening import Listening
+
+        pane = Listening(model, snapshots)
+        window.guards.append(pane.recording.may_discard)
+        return pane
+
+    tab.add_pane("block", "Block", "mdi6.magnify-scan", "See inside one block", "drawer", block)
+    tab.add_pane(
+        "spectrograms", "Spectrograms", "mdi6.blur-linear", "See frequencies over time", "lanes", spectrograms
+    )
+    tab.add_pane(
+        "listening", "Listening", "mdi6.headphones", "Compare by ear, test blind, record", "side", listening
+    )

@@ -141,19 +141,23 @@ class Switch(QFrame):
         self.setObjectName(name)
         self.setProperty("role", "switch")
         self.buttons = {value: button(*texts) for value, texts in options.items()}
-        group = QButtonGroup(self)
+        self._group = QButtonGroup(self)
         for value, each in self.buttons.items():
             each.setCheckable(True)
             each.clicked.connect(lambda _, value=value: self.chosen.emit(value))
-            group.addButton(each)
+            self._group.addButton(each)
         self.setLayout(row(*self.buttons.values(), spacing=0, margin=2))
         self.show_value(next(iter(options)))
 
     def value(self) -> str:
         return next(value for value, each in self.buttons.items() if each.isChecked())
 
-    def show_value(self, value: str) -> None:
-        self.buttons[value].setChecked(True)
+    def show_value(self, value: str | None) -> None:
+        """None lifts every button."""
+        self._group.setExclusive(False)
+        for name, each in self.buttons.items():
+            each.setChecked(name == value)
+        self._group.setExclusive(True)
 
     def choose(self, value: str) -> None:
         self.buttons[value].click()

@@ -1,0 +1,1 @@
+"""The Speech tab's panes for looking inside the codec and for judging it by ear."""

@@ -1,0 +1,208 @@
+"""The inspector's charts, each a view of one `Block`."""
+
+import numpy as np
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QColor, QPen
+
+from dsp.arrays import Floats
+from workbench.lab.block import Block
+from workbench.lab.chart import Canvas, Chart
+from workbench.ui import theme
+
+_SPECTRUM_DB = 70
+_CLOSEST_LEVELS = 3  # pixels; closer levels would only shade the chart
+
+
+class BlockChart(Chart):
+    title, explanation = "", ""
+    needs_filter = False
+
+    def __init__(self) -> None:
+        super().__init__(self.title, self.explanation)
+        self.block: Block | None = None
+
+    def show_block(self, block: Block | None) -> None:
+        self.block = block
+        self.setVisible(block is None or block.predicts or not self.needs_filter)
+        self.update()
+
+    def draw(self, canvas: Canvas) -> None:
+        if self.block is None:
+            canvas.heading(self.title)
+        else:
+            self.draw_block(canvas, self.block, theme.colors())
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        raise NotImplementedError
+
+
+class SamplesChart(BlockChart):
+    title = "Samples"
+    explanation = "The block's samples, and what the predictor makes of each from those before it"
+    needs_filter = True  # without one, the quantizer's chart shows the samples
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        curves = [
+            ("original", colors.original, block.detail.samples),
+            ("prediction", colors.reconstruction, block.detail.prediction),
+        ]
+        canvas.heading(self.title, [curve[:2] for curve in curves])
+        times = _time_axes(canvas, block, *(curve[2] for curve in curves))
+        canvas.rules([block.detail.samples.mean()], colors.line)
+        for _, color, values in curves:
+            canvas.curve(times, values, color)
+
+
+class QuantizerChart(BlockChart):
+    title = "Quantizer"
+    explanation = (
+        "What is sent (dots) for what the quantizer was given (line). Faint lines are its levels, the dotted "
+        "line is the mean, and the dashed lines lie alpha deviations from it: beyond them, values are clipped"
+    )
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        detail, clipped = block.detail, block.clipped()
+        given = ("residual", colors.residual) if block.predicts else ("samples", colors.original)
+        legend = [given, ("quantized" if len(detail.levels) else "excitation", colors.reconstruction)]
+        if detail.limits:
+            legend += [("mean ± alpha", colors.warning)]
+        if clipped.any():
+            legend += [(f"{clipped.sum()} clipped", colors.error)]
+        canvas.heading(self.title if len(detail.levels) else "Excitation", legend)
+        times = _time_axes(canvas, block, detail.target, detail.quantized, np.array(detail.limits or ()))
+        if len(detail.levels) > 1:
+            lowest, highest = canvas.points([0, 0], detail.levels[[0, -1]])
+            if abs(lowest.y() - highest.y()) >= _CLOSEST_LEVELS * (len(detail.levels) - 1):
+                canvas.rules(detail.levels, theme.faded(colors.line, 0.7))
+            else:
+                band = QRectF(highest, QPointF(canvas.area.right(), lowest.y()))
+                canvas.painter.fillRect(band, theme.faded(colors.line, 0.35))
+        if detail.mean is not None:
+            canvas.rules([detail.mean], colors.warning, Qt.PenStyle.DotLine)
+        canvas.rules(detail.limits or (), colors.warning, Qt.PenStyle.DashLine)
+        canvas.curve(times, detail.target, given[1])
+        if len(detail.levels):
+            radius = float(np.clip(0.7 * canvas.area.width() / len(times), 0.8, 2.2))
+            canvas.dots(times, detail.quantized, colors.reconstruction, radius)
+        else:
+            canvas.curve(times, detail.quantized, colors.reconstruction)
+        canvas.dots(times[clipped], detail.target[clipped], colors.error, 3.5, hollow=True)
+
+
+class SpectrumChart(BlockChart):
+    title = "Spectrum"
+    explanation = "The block's spectrum in dB under the filter's envelope. The numbers are formants, in Hz"
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        hertz, spectrum, detail = block.hertz(), block.spectrum(), block.detail
+        filters = [("fitted", colors.text, detail.fitted), ("decoded", colors.reconstruction, detail.used)]
+        filters = [each for each in filters if len(each[2])]
+        canvas.heading(self.title, [each[:2] for each in filters])
+        top = 10 * np.ceil(spectrum.max() / 10) + 20
+        canvas.axes(
+            (0, hertz[-1]),
+            (top - _SPECTRUM_DB - 10, top),
+            _ticks(hertz[-1], 1000, " kHz"),
+            [(level, f"{level:.0f}") for level in (top - 10, top - 40, top - 70)],
+        )
+        canvas.curve(hertz, spectrum, theme.faded(colors.original, 0.5 if filters else 1), 1)
+        for _, color, coefficients in filters:
+            canvas.curve(hertz, block.envelope(coefficients), color, 1.5)
+        free_from = canvas.area.left()
+        for formant in block.formants():
+            canvas.segments([formant], [top - 200], [formant], [top - 14], theme.faded(colors.muted, 0.4))
+            left = max(canvas.point(formant, 0).x() - 17, free_from)
+            canvas.note(f"{formant:.0f}", colors.text, QPointF(left + 17, canvas.area.top() + 4))
+            free_from = left + 36
+
+
+class CoefficientsChart(BlockChart):
+    title = "Coefficients"
+    explanation = "The weight of each past sample in the prediction, as fitted and as the decoder has it"
+    needs_filter = True
+
+    def show_block(self, block: Block | None) -> None:
+        super().show_block(block)
+        pairs = zip(block.detail.fitted, block.detail.used, strict=False) if block else ()
+        rows = [f"a{lag}:  {fitted:+.4f}  →  {used:+.4f}" for lag, (fitted, used) in enumerate(pairs, 1)]
+        self.setToolTip("\n".join([self.explanation, *rows]))
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        fitted, used = block.detail.fitted, block.detail.used
+        canvas.heading(self.title, [("fitted", colors.original), ("decoded", colors.reconstruction)])
+        order = max(len(fitted), len(used))
+        reach = float(np.ceil(np.abs([*fitted, *used, 1]).max()))
+        named = range(1, order + 1, 1 + order // 13)
+        heights = [(height, f"{height:g}") for height in (-reach, 0, reach)]
+        canvas.axes((0.4, order + 0.6), (-reach, reach), [(lag, str(lag)) for lag in named], heights)
+        canvas.rules([0], colors.line)
+        width = min(0.3 * canvas.area.width() / order, 9)
+        shift = 0.55 * width * order / canvas.area.width()
+        for values, side, color in ((fitted, -shift, colors.original), (used, shift, colors.reconstruction)):
+            lags = np.arange(1.0, len(values) + 1) + side
+            canvas.segments(lags, 0 * values, lags, values, color, width)
+
+
+class PolesChart(BlockChart):
+    title = "Poles"
+    explanation = (
+        "The filter's poles as fitted (rings) and as decoded (dots). Outside the unit circle a filter is "
+        "unstable; in a repaired block, lines show where the poles were before they were pulled in"
+    )
+    needs_filter = True
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        fitted, unrepaired, used = block.poles.values()
+        legend = [("fitted", colors.original), ("decoded", colors.reconstruction)]
+        canvas.heading(self.title, legend + [("before repair", colors.warning)] * block.repaired)
+        room = canvas.bounds.adjusted(3, canvas.area.top(), -3, -3)
+        side = min(room.width(), room.height())
+        canvas.area = QRectF(0, 0, side, side)
+        canvas.area.moveCenter(room.center())
+        reach = 1.04 * np.abs([*fitted, *unrepaired, 1.1]).max()
+        canvas.axes((-reach, reach), (-reach, reach), (), ())
+        canvas.segments([-1, 0], [0, -1], [1, 0], [0, 1], colors.line)
+        canvas.painter.setPen(QPen(QColor(colors.muted), 1))
+        canvas.painter.drawEllipse(QRectF(canvas.point(-1, 1), canvas.point(1, -1)))
+        if block.repaired:
+            # A repair scales every pole alike, so each one moved straight towards the centre.
+            moved = unrepaired * np.abs(used).max(initial=0) / np.abs(unrepaired).max()
+            canvas.segments(unrepaired.real, unrepaired.imag, moved.real, moved.imag, colors.warning)
+            canvas.dots(unrepaired.real, unrepaired.imag, colors.warning, 3)
+        canvas.dots(fitted.real, fitted.imag, colors.original, 5, hollow=True)
+        canvas.dots(used.real, used.imag, colors.reconstruction, 3)
+
+
+class BitsChart(BlockChart):
+    title = "Bits"
+    explanation = "What this block costs in the file, by field"
+
+    def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
+        total, area = sum(block.bits.values()), canvas.bounds
+        canvas.heading(self.title, [(f"{total:.0f} in this block", colors.muted)])
+        fields = sorted(block.bits.items(), key=lambda field: -field[1])
+        pitch = min((area.height() - canvas.area.top()) / len(fields), 34)
+        for index, (name, bits) in enumerate(fields):
+            line = QRectF(0, canvas.area.top() + index * pitch, area.width() - 4, min(pitch - 3, 22))
+            bar = QRectF(line)
+            bar.setWidth(line.width() * bits / (total or 1))
+            canvas.painter.fillRect(bar, theme.faded(colors.accent, 0.25))
+            canvas.painter.setPen(QColor(colors.text))
+            canvas.row(line.adjusted(5, 0, -5, 0), name, f"{bits:.0f}")
+
+
+def _time_axes(canvas: Canvas, block: Block, *curves: Floats) -> Floats:
+    times, values = block.milliseconds(), np.concatenate(curves)
+    low, high, span = values.min(), values.max(), len(times) * 1000 / block.rate
+    room = 0.05 * (high - low) or abs(high) or 1.0
+    heights = {value: f"{value:.2g}".replace("0.0", ".0") for value in (low, high)}
+    canvas.axes((0, span), (low - room, high + room), _ticks(span, 1, " ms"), heights.items())
+    return times
+
+
+def _ticks(end: float, scale: float, unit: str) -> list[tuple[float, str]]:
+    """Round values from 0 to `end`; the last one carries the unit."""
+    decade = 10 ** np.floor(np.log10(end / 4))
+    step = next(decade * each for each in (1, 2, 5, 10) if decade * each * 5.5 > end)
+    values = np.arange(0, end * 1.001, step)
+    return [(value, f"{value / scale:g}" + unit * bool(value == values[-1])) for value in values]

@@ -1,0 +1,130 @@
+"""A small fixed chart, painted directly: the inspector redraws six of them while a slider moves."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
+from PyQt5.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
+from PyQt5.QtWidgets import QSizePolicy, QWidget
+
+from dsp.arrays import Floats
+from workbench.ui import theme
+
+Color = str | QColor
+Ticks = Iterable[tuple[float, str]]
+Values = Floats | Sequence[float]
+
+_HEADER, _FOOTER, _GUTTER = 24, 17, 40
+_CENTRED = int(Qt.AlignmentFlag.AlignCenter)
+_LEFT = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.AlignmentFlag.AlignVCenter)
+_RIGHT = int(Qt.AlignmentFlag.AlignRight) | int(Qt.AlignmentFlag.AlignVCenter)
+
+
+class Canvas:
+    """Draws in data units, once `axes` has said what they are."""
+
+    def __init__(self, painter: QPainter, bounds: QRectF) -> None:
+        self.painter, self.bounds = painter, bounds
+        self.area = bounds.adjusted(_GUTTER, _HEADER, -4, -_FOOTER)
+        self._x = self._y = (0.0, 1.0)
+        self._small = QFont(painter.font())
+        self._small.setPointSizeF(0.88 * self._small.pointSizeF())
+        painter.setRenderHint(QPainter.Antialiasing)
+
+    def heading(self, title: str, legend: Iterable[tuple[str, Color]] = ()) -> None:
+        """Each name in the legend is written in its curve's colour."""
+        bold = QFont(self.painter.font())
+        bold.setWeight(QFont.DemiBold)
+        self.painter.setFont(bold)
+        left = self._write(0, title, theme.colors().text) + 4
+        self.painter.setFont(self._small)
+        for name, color in legend:
+            if left + self.painter.fontMetrics().horizontalAdvance(name) <= self.bounds.right():
+                left = self._write(left, name, color)
+
+    def axes(self, x: tuple[float, float], y: tuple[float, float], x_ticks: Ticks, y_ticks: Ticks) -> None:
+        self._x, self._y = x, y
+        area, colors = self.area, theme.colors()
+        self.painter.setPen(QColor(colors.muted))
+        for value, text in x_ticks:
+            half = self.painter.fontMetrics().horizontalAdvance(text) / 2 + 1
+            centre = min(self.point(value, 0).x(), self.bounds.right() - half)
+            self.painter.drawText(
+                QRectF(centre - half, area.bottom() + 2, 2 * half, _FOOTER - 2), _CENTRED, text
+            )
+        for value, text in y_ticks:
+            self.painter.drawText(QRectF(0, self.point(0, value).y() - 8, area.left() - 5, 16), _RIGHT, text)
+        self.painter.setClipRect(area.adjusted(-3, -3, 3, 3))
+
+    def point(self, x: float, y: float) -> QPointF:
+        return self.points([x], [y])[0]
+
+    def points(self, x: Values, y: Values) -> list[QPointF]:
+        across = (np.asarray(x) - self._x[0]) / (self._x[1] - self._x[0])
+        up = np.clip((np.asarray(y) - self._y[0]) / (self._y[1] - self._y[0]), -2, 3)
+        left, top = (
+            self.area.left() + across * self.area.width(),
+            self.area.bottom() - up * self.area.height(),
+        )
+        return list(map(QPointF, left.tolist(), top.tolist()))
+
+    def curve(self, x: Values, y: Values, color: Color, width: float = 1.2) -> None:
+        points = self.points(x, y)
+        self._lines(points[:-1], points[1:], QPen(QColor(color), width))
+
+    def segments(
+        self, x: Values, y: Values, to_x: Values, to_y: Values, color: Color, width: float = 1
+    ) -> None:
+        self._lines(self.points(x, y), self.points(to_x, to_y), QPen(QColor(color), width))
+
+    def rules(self, heights: Values, color: Color, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+        """Crisp lines across the chart."""
+        left, right = (self.points(np.full(len(heights), end), heights) for end in self._x)
+        self.painter.setRenderHint(QPainter.Antialiasing, False)
+        self._lines(left, right, QPen(QColor(color), 1, style))
+        self.painter.setRenderHint(QPainter.Antialiasing)
+
+    def dots(self, x: Values, y: Values, color: Color, radius: float, hollow: bool = False) -> None:
+        self.painter.setPen(QPen(QColor(color), 1.2) if hollow else QPen(Qt.PenStyle.NoPen))
+        self.painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(color))
+        for point in self.points(x, y):
+            self.painter.drawEllipse(point, radius, radius)
+
+    def note(self, text: str, color: Color, at: QPointF | None = None) -> None:
+        """Centred on a point, or in the chart."""
+        self.painter.setPen(QColor(color))
+        box = QRectF(self.bounds)
+        box.moveCenter(self.area.center() if at is None else at)
+        self.painter.drawText(box, _CENTRED, text)
+
+    def row(self, box: QRectF, name: str, value: str) -> None:
+        self.painter.drawText(box, _LEFT, name)
+        self.painter.drawText(box, _RIGHT, value)
+
+    def _lines(self, starts: list[QPointF], ends: list[QPointF], pen: QPen) -> None:
+        # Qt strokes separate lines many times faster than one wide polyline.
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        self.painter.setPen(pen)
+        if starts:
+            self.painter.drawLines(*map(QLineF, starts, ends))
+
+    def _write(self, left: float, text: str, color: Color) -> float:
+        self.painter.setPen(QColor(color))
+        self.painter.drawText(QRectF(left, 0, self.bounds.width(), _HEADER - 5), _LEFT, text)
+        return left + self.painter.fontMetrics().horizontalAdvance(text) + 10
+
+
+class Chart(QWidget):
+    def __init__(self, name: str, tooltip: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip)
+        self.setMinimumSize(150, 84)
+        self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
+
+    def draw(self, canvas: Canvas) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            self.draw(Canvas(painter, QRectF(self.rect())))

@@ -1,0 +1,87 @@
+"""Versions of the open clip that are kept for comparison. No Qt."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from psygnal import Signal
+
+from dsp.methods import get_method
+from dsp.parallel import Runner
+from dsp.settings import RATE, Settings
+from workbench.audio.programme import Track
+from workbench.files.clip import Clip
+from workbench.speech.rendering import Rendering
+from workbench.speech.source import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    label: str
+    kbps: float | None
+    track: Track
+    """In step with the clip, at the sample rate that the clip had when the snapshot was made."""
+    notice: str = ""
+
+
+class Snapshots:
+    changed = Signal()
+
+    def __init__(self) -> None:
+        self.items: list[Snapshot] = []
+
+    def add(self, snapshot: Snapshot) -> Snapshot:
+        """Returns the item in the list, whose label is made unique."""
+        taken, label, copy = {item.label for item in self.items}, snapshot.label, 1
+        while label in taken:
+            copy += 1
+            label = f"{snapshot.label} ({copy})"
+        self.items = [*self.items, replace(snapshot, label=label)]
+        self.changed.emit()
+        return self.items[-1]
+
+    def remove(self, snapshot: Snapshot) -> None:
+        self.items = [item for item in self.items if item is not snapshot]
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self.items = []
+        self.changed.emit()
+
+
+def settings_label(settings: Settings) -> str:
+    """The method and its values; order, block and sample rate only where they are not the default."""
+    parts = [settings.method]
+    for setting in get_method(settings.method).settings:
+        value = getattr(settings, setting.name)
+        if setting.name not in ("order", "block") or value != setting.default:
+            parts.append(f"{setting.label} {value:g}")
+    return ", ".join(parts + [f"{settings.rate / 1000:g} kHz"] * (settings.rate != RATE.default))
+
+
+def of_rendering(rendering: Rendering) -> Snapshot:
+    """Exactly what a saved file would decode to. It codes the whole clip, so run it on a thread."""
+    run = Runner(threads=1)
+    final = rendering if rendering.final else rendering.finalized(run)
+    return Snapshot(settings_label(final.settings), final.measure(run).kbps, final)
+
+
+def of_peer(samples: np.ndarray, rate: int, codec: str, kbps: float) -> Snapshot:
+    """The samples through another codec. It holds the GIL, so run it in a child."""
+    from workbench.files.peers import PEERS, transcode
+
+    heard, true_kbps = transcode(samples, rate, codec, kbps)
+    label = f"{PEERS[codec].label} {kbps:g}k"
+    return Snapshot(label, true_kbps, Clip(heard, rate, label, None, rate))
+
+
+def of_file(path: Path, clip: Clip) -> Snapshot:
+    """Any file, shifted and cut to match the clip. Only an .lpcw file has a bit rate that can be compared."""
+    from workbench.files.peers import align
+
+    source = Source(path)
+    other = source.load(clip.rate, lambda _: None)
+    aligned = replace(other, samples=align(clip.samples, other.samples, clip.rate))
+    if source.decoded:
+        return Snapshot(path.name, path.stat().st_size * 8 / other.seconds / 1000, aligned)
+    return Snapshot(path.name, None, aligned, other.notice)
