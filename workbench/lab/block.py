@@ -17,7 +17,7 @@ _FORMANTS = 4
 @dataclass(frozen=True)
 class Block:
     number: int
-    """Counted from 1."""
+    """Counted from 0, as in the report."""
     rate: float
     """Of the detail's arrays, which is not the clip's where a method resamples."""
     detail: BlockDetail
@@ -67,7 +67,7 @@ def read_block(rendering: Rendering, index: int) -> Block:
     detail, bits = rendering.inspect(index)
     names = ("fitted", "unrepaired", "used")
     poles = {name: np.roots(_polynomial(getattr(detail, name))).astype(complex) for name in names}
-    return Block(index + 1, detail.rate or rendering.rate, detail, bits, poles)
+    return Block(index, detail.rate or rendering.rate, detail, bits, poles)
 
 
 def _polynomial(coefficients: Floats) -> Floats:

@@ -47,7 +47,7 @@ class SamplesChart(BlockChart):
             ("prediction", colors.reconstruction, block.detail.prediction),
         ]
         canvas.heading(self.title, [curve[:2] for curve in curves])
-        times = _time_axes(canvas, block, *(curve[2] for curve in curves))
+        times = _time_axes(canvas, block, *(curve[2] for curve in curves), ticks=False)
         canvas.rules([block.detail.samples.mean()], colors.line)
         for _, color, values in curves:
             canvas.curve(times, values, color)
@@ -147,15 +147,18 @@ class PolesChart(BlockChart):
     title = "Poles"
     explanation = (
         "The filter's poles as fitted (rings) and as decoded (dots). Outside the unit circle a filter is "
-        "unstable; in a repaired block, lines show where the poles were before they were pulled in"
+        "unstable; in a repaired block, crosses show where the poles were before they were pulled in"
     )
     needs_filter = True
 
     def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
         fitted, unrepaired, used = block.poles.values()
         legend = [("fitted", colors.original), ("decoded", colors.reconstruction)]
-        canvas.heading(self.title, legend + [("before repair", colors.warning)] * block.repaired)
-        room = canvas.bounds.adjusted(3, canvas.area.top(), -3, -3)
+        canvas.heading(self.title, legend)
+        room = QRectF(QPointF(3, canvas.area.top()), canvas.area.bottomRight())
+        if block.repaired:
+            caption = f"× before repair: radius {np.abs(unrepaired).max():.3f}"
+            canvas.note(caption, colors.warning, QPointF(room.center().x(), room.bottom() + 9))
         side = min(room.width(), room.height())
         canvas.area = QRectF(0, 0, side, side)
         canvas.area.moveCenter(room.center())
@@ -168,9 +171,9 @@ class PolesChart(BlockChart):
             # A repair scales every pole alike, so each one moved straight towards the centre.
             moved = unrepaired * np.abs(used).max(initial=0) / np.abs(unrepaired).max()
             canvas.segments(unrepaired.real, unrepaired.imag, moved.real, moved.imag, colors.warning)
-            canvas.dots(unrepaired.real, unrepaired.imag, colors.warning, 3)
+            canvas.crosses(unrepaired.real, unrepaired.imag, colors.warning, 5)
         canvas.dots(fitted.real, fitted.imag, colors.original, 5, hollow=True)
-        canvas.dots(used.real, used.imag, colors.reconstruction, 3)
+        canvas.dots(used.real, used.imag, colors.reconstruction, 2.6)
 
 
 class BitsChart(BlockChart):
@@ -183,21 +186,27 @@ class BitsChart(BlockChart):
         fields = sorted(block.bits.items(), key=lambda field: -field[1])
         pitch = min((area.height() - canvas.area.top()) / len(fields), 34)
         for index, (name, bits) in enumerate(fields):
-            line = QRectF(0, canvas.area.top() + index * pitch, area.width() - 4, min(pitch - 3, 22))
-            bar = QRectF(line)
-            bar.setWidth(line.width() * bits / (total or 1))
-            canvas.painter.fillRect(bar, theme.faded(colors.accent, 0.25))
+            line = QRectF(0, canvas.area.top() + index * pitch, area.width() - 4, min(pitch - 5, 18))
+            for share, color in ((1, colors.raised), (bits / (total or 1), colors.accent)):
+                canvas.painter.fillRect(QRectF(0, line.bottom(), share * line.width(), 2.5), QColor(color))
             canvas.painter.setPen(QColor(colors.text))
-            canvas.row(line.adjusted(5, 0, -5, 0), name, f"{bits:.0f}")
+            canvas.row(line, name, f"{bits:.0f}")
 
 
-def _time_axes(canvas: Canvas, block: Block, *curves: Floats) -> Floats:
+def _time_axes(canvas: Canvas, block: Block, *curves: Floats, ticks: bool = True) -> Floats:
     times, values = block.milliseconds(), np.concatenate(curves)
     low, high, span = values.min(), values.max(), len(times) * 1000 / block.rate
     room = 0.05 * (high - low) or abs(high) or 1.0
-    heights = {value: f"{value:.2g}".replace("0.0", ".0") for value in (low, high)}
-    canvas.axes((0, span), (low - room, high + room), _ticks(span, 1, " ms"), heights.items())
+    heights = [(value, _brief(value)) for value in (low, high)]
+    canvas.axes((0, span), (low - room, high + room), _ticks(span, 1, " ms") if ticks else (), heights)
     return times
+
+
+def _brief(value: float) -> str:
+    """At most six characters, to fit the gutter."""
+    if value == 0 or 0.01 <= abs(value) < 100:
+        return f"{value:.2g}"
+    return f"{value:.3f}" if 0.001 <= abs(value) < 0.01 else f"{value:.0e}".replace("e-0", "e-")
 
 
 def _ticks(end: float, scale: float, unit: str) -> list[tuple[float, str]]:

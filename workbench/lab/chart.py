@@ -11,10 +11,10 @@ from dsp.arrays import Floats
 from workbench.ui import theme
 
 Color = str | QColor
-Ticks = Iterable[tuple[float, str]]
+Ticks = Sequence[tuple[float, str]]
 Values = Floats | Sequence[float]
 
-_HEADER, _FOOTER, _GUTTER = 24, 17, 40
+_HEADER, _FOOTER, _GUTTER = 24, 17, 46
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
 _LEFT = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight) | int(Qt.AlignmentFlag.AlignVCenter)
@@ -44,6 +44,8 @@ class Canvas:
 
     def axes(self, x: tuple[float, float], y: tuple[float, float], x_ticks: Ticks, y_ticks: Ticks) -> None:
         self._x, self._y = x, y
+        if y_ticks and not x_ticks:
+            self.area.setBottom(self.bounds.bottom() - 6)
         area, colors = self.area, theme.colors()
         self.painter.setPen(QColor(colors.muted))
         for value, text in x_ticks:
@@ -53,7 +55,9 @@ class Canvas:
                 QRectF(centre - half, area.bottom() + 2, 2 * half, _FOOTER - 2), _CENTRED, text
             )
         for value, text in y_ticks:
-            self.painter.drawText(QRectF(0, self.point(0, value).y() - 8, area.left() - 5, 16), _RIGHT, text)
+            self.painter.drawText(
+                QRectF(0, self.point(0, value).y() - 8, area.left() - 5, 16), _RIGHT, text.replace("-", "−")
+            )
         self.painter.setClipRect(area.adjusted(-3, -3, 3, 3))
 
     def point(self, x: float, y: float) -> QPointF:
@@ -89,6 +93,11 @@ class Canvas:
         self.painter.setBrush(Qt.BrushStyle.NoBrush if hollow else QColor(color))
         for point in self.points(x, y):
             self.painter.drawEllipse(point, radius, radius)
+
+    def crosses(self, x: Values, y: Values, color: Color, reach: float) -> None:
+        points = self.points(x, y)
+        for arm in (QPointF(reach, reach), QPointF(reach, -reach)):
+            self._lines([it - arm for it in points], [it + arm for it in points], QPen(QColor(color), 1.4))
 
     def note(self, text: str, color: Color, at: QPointF | None = None) -> None:
         """Centred on a point, or in the chart."""

@@ -29,9 +29,12 @@ class Inspector(QWidget):
         self.number = QSpinBox()
         self.number.setPrefix("Block ")
         self.number.setButtonSymbols(QAbstractSpinBox.NoButtons)
+        self.number.setStyleSheet(
+            "QSpinBox { font-size: 12pt; font-weight: 600; border: none; background: transparent; }"
+        )
         self.number.setKeyboardTracking(False)
         self.number.setToolTip("The block under the playhead; type a number to go to another")
-        self.number.valueChanged.connect(lambda number: self.go_to(number - 1))
+        self.number.valueChanged.connect(self.go_to)
         self.earlier = _stepper("mdi6.chevron-left", "The block before", ",")
         self.later = _stepper("mdi6.chevron-right", "The next block", ".")
         self.earlier_repair = _stepper("mdi6.chevron-double-left", "The repaired block before", "<")
@@ -56,7 +59,7 @@ class Inspector(QWidget):
             block_charts.BitsChart(),
         )
         side = QWidget()
-        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 26))
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 27))
         place = row(self.number, self.hold, self.earlier, self.later, spacing=0)
         place.setStretch(0, 1)
         repairs = row(self.repairs, None, self.earlier_repair, self.later_repair, spacing=0)
@@ -120,8 +123,8 @@ class Inspector(QWidget):
     def _show(self, block: Block, count: int) -> None:
         self.block = block
         self.number.blockSignals(True)
-        if self.number.maximum() != count or self.number.value() != block.number:
-            self.number.setRange(1, count)
+        if self.number.maximum() != count - 1 or self.number.value() != block.number:
+            self.number.setRange(0, count - 1)
             self.number.setValue(block.number)
         self.number.blockSignals(False)
         for chart in self.charts:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
-from PyQt5.QtCore import QPointF, QRectF, QSize, Qt
+from PyQt5.QtCore import QRectF, QSize, Qt
 from PyQt5.QtGui import QColor, QImage, QPainter
 
 from dsp.arrays import Floats
@@ -89,7 +89,7 @@ class Spectrograms(TimeView):
             self.update()
 
     def paint_content(self, painter: QPainter) -> None:
-        colors, picture, line = theme.colors(), self.picture, self.fontMetrics().height()
+        colors, picture = theme.colors(), self.picture
         height = self.height() // len(_NAMES)
         for lane, name in enumerate(_NAMES):
             top = lane * height
@@ -99,10 +99,9 @@ class Spectrograms(TimeView):
                 painter.drawImage(QRectF(left, top, right - left, height - _GAP), image)
                 name += f"  0–{picture.rate / 2000:g} kHz" * (lane == 0)
             painter.fillRect(0, top + height - _GAP, self.width(), 1, QColor(colors.line))
-            self._backdrop(painter, QRectF(2, top + 2, self.fontMetrics().horizontalAdvance(name) + 8, line))
-            painter.drawText(QPointF(6, top + self.fontMetrics().ascent() + 2), name)
+            self.paint_caption(painter, name, colors.muted, 0, top)
         if picture:
-            self._paint_scale(painter, picture.top, 2 * height + 2)
+            self._paint_scale(painter, picture.top, 2 * height)
 
     def _images(self, picture: Picture, height: int) -> list[QImage]:
         """Scaled once, since the playhead repaints strips of them thirty times a second."""
@@ -114,22 +113,13 @@ class Spectrograms(TimeView):
         return self._lanes[1]
 
     def _paint_scale(self, painter: QPainter, loudest: float, top: int) -> None:
-        low, high = (f"{level:.0f}".replace("-", "−") for level in (loudest - RANGE_DB, loudest))
-        text, bar = f"{high} dB", 64
-        before, after = (self.fontMetrics().horizontalAdvance(each) + 10 for each in (low, text))
-        box = QRectF(
-            self.width() - before - bar - after - 2, top, before + bar + after, self.fontMetrics().height()
-        )
-        self._backdrop(painter, box)
-        baseline = top + self.fontMetrics().ascent()
-        painter.drawText(QPointF(box.left() + 5, baseline), low)
-        painter.drawText(QPointF(box.right() - after + 5, baseline), text)
-        ramp = _image(np.arange(256, dtype=np.uint8)[None])
-        painter.drawImage(QRectF(box.left() + before, box.center().y() - 3, bar, 6), ramp)
-
-    def _backdrop(self, painter: QPainter, box: QRectF) -> None:
-        painter.fillRect(box, theme.faded(theme.colors().panel, 0.85))
-        painter.setPen(QColor(theme.colors().muted))
+        metrics, gap = self.fontMetrics(), " " * 20
+        low, high = (it.replace("-", "−") for it in (f"{loudest - RANGE_DB:.0f} ", f" {loudest:.0f} dB"))
+        left = self.width() - metrics.horizontalAdvance(low + gap + high) - 12
+        self.paint_caption(painter, low + gap + high, theme.colors().muted, left, top)
+        bar = QRectF(left + 6 + metrics.horizontalAdvance(low), 0, metrics.horizontalAdvance(gap), 6)
+        bar.moveTop(top + metrics.height() / 2 - 2)
+        painter.drawImage(bar, _image(np.arange(256, dtype=np.uint8)[None]))
 
 
 def _picture(levels: Floats, view: tuple[float, float], rate: int, least_top: float) -> Picture:

@@ -34,7 +34,7 @@ class VersionsPanel(QWidget):
         self.list.setRootIsDecorated(False)
         self.list.setAllColumnsShowFocus(True)
         self.list.setStyleSheet(
-            "QTreeView { border: none; outline: none; } QTreeView::item { padding: 5px 2px; }"
+            "QTreeView { border: none; outline: none; } QTreeView::item { padding: 7px 6px; }"
         )
         header = self.list.header()
         assert header is not None

@@ -47,7 +47,7 @@ class SpeechTab(QWidget):
         lanes.addWidget(self.waveforms, 1)
         self._places = {"lanes": lanes, "drawer": drawer, "side": side}
         self._cards = {"drawer": card(drawer), "side": card(side)}
-        middle = column(spacing=8)
+        self._middle = middle = column(spacing=8)
         middle.addWidget(
             card(column(lanes, ViewScroller(model.timeline), self.transport, spacing=2, margin=10)), 2
         )
@@ -106,6 +106,8 @@ class SpeechTab(QWidget):
         pane.widget.setVisible(shown)
         if pane.place in self._cards:
             self._cards[pane.place].setVisible(shown)
+        else:
+            self._middle.setStretch(0, 4 if shown else 2)
         self.model.preferences.set(
             "speech.panes", [key for key, it in self.panes.items() if it.button.isChecked()]
         )

@@ -32,6 +32,14 @@ class TimeView(QWidget):
     def paint_content(self, painter: QPainter) -> None:
         raise NotImplementedError
 
+    def paint_caption(self, painter: QPainter, text: str, color: str, left: float, top: float) -> None:
+        """Text that stays readable over whatever lies under it."""
+        metrics = painter.fontMetrics()
+        box = QRectF(left, top, metrics.horizontalAdvance(text) + 12, metrics.height() + 2)
+        painter.fillRect(box, theme.faded(theme.colors().panel, 0.85))
+        painter.setPen(QColor(color))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
     def x_at(self, seconds: float) -> float:
         start, stop = self.timeline.view
         # Far outside the view, a coordinate would overflow Qt's integers.

@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 import numpy as np
-from PyQt5.QtCore import QPointF, QRectF, Qt, pyqtSignal
+from PyQt5.QtCore import QRectF, Qt, pyqtSignal
 from PyQt5.QtGui import QColor, QImage, QPainter, QResizeEvent
 
 from workbench.audio.programme import Track
@@ -97,8 +97,7 @@ class Waveforms(TimeView):
             font = self.font()
             font.setBold(heard)
             painter.setFont(font)
-            painter.setPen(QColor(color if heard else colors.muted))
-            painter.drawText(QPointF(6, top + self.fontMetrics().ascent() + 2), signal.capitalize())
+            self.paint_caption(painter, signal.capitalize(), color if heard else colors.muted, 0, top)
         painter.setFont(self.font())
         self._paint_repairs(painter, 2 * lane_height)
         self._paint_axis(painter, 2 * lane_height + 6)
