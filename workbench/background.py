@@ -5,10 +5,11 @@ import os
 import signal
 import threading
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from typing import Any, TypeVar
 
 from dsp.parallel import CORES
+from workbench.errors import WorkbenchError
 
 Result = TypeVar("Result")
 
@@ -27,6 +28,14 @@ def submit(function: Callable[..., Result], *arguments: Any) -> "Future[Result]"
                 pass
         _pool = ProcessPoolExecutor(CORES, multiprocessing.get_context("spawn"), _start_child)
         return _pool.submit(function, *arguments)
+
+
+def result(future: "Future[Result]") -> Result:
+    """Wait for a child's result. If the child is ended first, that is an error to tell the user of."""
+    try:
+        return future.result()
+    except (BrokenExecutor, CancelledError) as error:
+        raise WorkbenchError("A worker process was ended, perhaps for lack of memory") from error
 
 
 def shut_down() -> None:
