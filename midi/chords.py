@@ -14,7 +14,7 @@ _INVERTED_TENSION = 0.5  # extended chords are seldom inverted
 _FOREIGN_BASS = 3.9
 # F/G is how players write this one sus chord, so it beats G9sus4.
 _MAJOR_OVER_NINTH = 1.9
-_ROOTLESS = {"7": 1.6, "min7": 3.5, "maj7": 3.5}
+_ROOTLESS = {"7": 1.6, "min7": 3.1, "maj7": 3.3}
 _ROOTLESS_SPREAD = 1.2  # over more than an octave, the lowest note is likelier a real bass
 _ROOTLESS_THIN = 1.6  # of three-note shapes, only ♭7 3 13 is stock
 _ROOTLESS_ALTERED = 0.5
@@ -142,8 +142,7 @@ def _rootless(classes: frozenset[int], one_hand: bool) -> Iterator[tuple[float, 
             cost, quality = reading
             chord = Chord(root, quality, 0, rootless=True)
             guide_tone_lowest = chord.bass_degree in ("3", "♭3", "♭7", "7")
-            complete = quality.core in _ROOTLESS and "no3" not in quality.suffix
-            if complete and quality.tensions and guide_tone_lowest:
+            if quality.core in _ROOTLESS and quality.tensions and guide_tone_lowest:
                 cost += _ROOTLESS[quality.core] + (0.0 if one_hand else _ROOTLESS_SPREAD)
                 cost += _ROOTLESS_ALTERED * sum(not tension.isdigit() for tension in quality.tensions)
                 thin = len(classes) < 4 and "13" not in quality.tensions

@@ -50,15 +50,19 @@ class Listener:
 
     def reset(self) -> None:
         self.changes.clear()
-        self.harmony: Chord | None = None
         self._chord: Chord | None = None  # the harmony, not yet spelled in a key
+        self._key: Key | None = None
         self._cutter = MomentCutter()
         self._silent_since: float | None = None
         self._start_tune()
 
     @property
+    def harmony(self) -> Chord | None:
+        return self._chord and replace(self._chord, key=self.key)
+
+    @property
     def key(self) -> Key | None:
-        return self.fixed_key or self._keys.key
+        return self.fixed_key or self._key
 
     @property
     def bass(self) -> int | None:
@@ -101,13 +105,13 @@ class Listener:
 
     def _hear(self, moment: Moment) -> Chord | None:
         beliefs = self._network.step(self._features.step(moment))
-        self._keys.step(moment.time, beliefs.keys)
+        self._key = self._keys.step(moment.time, beliefs.keys)
         return choose(self._chord, moment, beliefs)
 
     def _show(self, time: float) -> bool:
-        harmony = self._chord and replace(self._chord, key=self.key)
-        if self.changes and (harmony, self.key) == (self.changes[-1].chord, self.changes[-1].key):
+        change = Change(time, self.harmony, self.key)
+        before = self.changes[-1] if self.changes else Change(time, None, None)
+        if (change.chord, change.key) == (before.chord, before.key):
             return False
-        self.harmony = harmony
-        self.changes.append(Change(time, harmony, self.key))
+        self.changes.append(change)
         return True

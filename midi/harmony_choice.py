@@ -13,23 +13,13 @@ WORTH_A_CHANGE = 0.15  # the least expected gain, where a wholly right chord for
 WORTH_A_NEW_BASS = 0.5
 
 _PLAIN = [plain_quality(harte) for harte in QUALITIES]
-# Voicings that the network has no name for, and the nearest that it has.
-_NEAREST = {
-    "5": "maj",
-    "aug(b7)": "7",
-    "7(*5,b5)": "7",
-    "aug(7)": "maj7",
-    "dim(7)": "dim7",
-    "sus2(6)": "sus2",
-    "sus2(b7)": "sus2",
-    "sus2(7)": "sus2",
-    "sus4(7)": "sus4",
-}
+# A voicing that the network has no name for counts as its shorthand alone, except for these.
+_NEAREST = {"5": "maj", "aug(b7)": "7", "aug(7)": "maj7", "dim(7)": "dim7", "sus4(b7)": "sus4(b7)"}
 
 
 def _usefulness() -> np.ndarray:
-    """How well one quality serves when another is true, on the right root: part for the root, the triad, the rest."""
-    triads = np.array([hash(quality.degrees[:3]) for quality in _PLAIN])
+    """How well one quality serves when another is true, given the right root."""
+    triads = np.array([" ".join(quality.degrees[:3]) for quality in _PLAIN])
     return 0.4 + 0.3 * (triads[:, None] == triads) + 0.3 * np.eye(len(_PLAIN))
 
 
@@ -54,7 +44,7 @@ def _index(chord: Chord | None) -> int:
     if chord is None:
         return NO_CHORD
     core = chord.quality.core
-    return chord.root * len(QUALITIES) + QUALITIES.index(_NEAREST.get(core, core))
+    return chord.root * len(QUALITIES) + QUALITIES.index(_NEAREST.get(core, core.partition("(")[0]))
 
 
 def _with_bass(chord: Chord, beliefs: Beliefs) -> Chord:
@@ -65,7 +55,7 @@ def _with_bass(chord: Chord, beliefs: Beliefs) -> Chord:
 
 
 def _with_tensions(chord: Chord, moment: Moment) -> Chord:
-    """A seventh chord struck as one takes its tensions from the voicing; over a triad they are just melody."""
+    """A seventh chord takes its tensions from the voicing; over a triad they are just melody."""
     bass = [note for note in moment.sounding[:1] if note % 12 == chord.root]
     if len(chord.quality.degrees) < 4 or not (voicing := name_chord([*bass, *moment.together])):
         return chord

@@ -26,7 +26,7 @@ class Moment:
 
 
 class MomentCutter:
-    """Waits after each strike for the rest of the chord: 4 ms for a sequencer, up to 30 ms for loose hands."""
+    """Waits after a strike for the rest of the chord: 4 ms for a sequencer, up to 30 ms for loose hands."""
 
     def __init__(self) -> None:
         self.deadline: float | None = None

@@ -15,6 +15,7 @@ class KeyTracker:
 
     SIGNATURE_SECONDS = 4.0
     SIGNATURE_LEAD = 0.2  # by how much a rival must be likelier
+    FIRST_GUESS = 0.35  # no key is shown until one is this likely
     MODE_SECONDS = 30.0
     MODE_LEAD = 0.25
 
@@ -25,8 +26,8 @@ class KeyTracker:
         self._keys = np.zeros(24)
         self._moments = 0
 
-    def step(self, time: float, keys: Floats) -> None:
-        """Take the probabilities of the keys in the order of `KEYS`."""
+    def step(self, time: float, keys: Floats) -> Key | None:
+        """The key to show, given the probabilities of the keys in the order of `KEYS`."""
         gap, self._time = min(time - self._time, 1.0), time
         self._moments += 1
         # At first there is nothing to be steady about, so the newest opinion counts for much.
@@ -37,9 +38,12 @@ class KeyTracker:
 
         major = int(self._signatures.argmax())
         shown = None if self.key is None else (self.key.tonic + 3 * self.key.minor) % 12
+        if shown is None and self._signatures[major] < self.FIRST_GUESS:
+            return None
         if shown is not None and self._signatures[major] - self._signatures[shown] < self.SIGNATURE_LEAD:
             major = shown
         minor = int(_RELATIVE_MINORS[major])
         lean = (self._keys[minor] - self._keys[major]) / (self._keys[minor] + self._keys[major] + 1e-9)
         if major != shown or abs(lean) > self.MODE_LEAD:
             self.key = KEYS[minor if lean > 0 else major]
+        return self.key

@@ -44,7 +44,8 @@ class Notation:
 
     def chord_parts(self, chord: Chord, key: Key | None = None) -> tuple[str, str, str]:
         """The root, the suffix, and the bass with its slash (or nothing), to be set in different sizes."""
-        written, written_key = chord.transposed(self.shift), self._context(key or chord.key)
+        shift, written_key = self._reading(key or chord.key)
+        written = chord.transposed(shift)
         root_fifths = spelling.spell_root(written, written_key)
         root, suffix = self._name(root_fifths, written_key), chord.quality.suffix
         if self.style == "roman":
@@ -60,13 +61,15 @@ class Notation:
     def note(self, note: int, key: Key | None = None, chord: Chord | None = None, octave: bool = True) -> str:
         """A note's name. Scale degrees carry no octave."""
         key = key or (chord.key if chord else None)
-        pitch = self.pitch(note, key, chord)
-        name = self._name(pitch.fifths, self._context(key))
+        shift, written_key = self._reading(key)
+        pitch = spelling.spell(note + shift, written_key, chord and chord.transposed(shift))
+        name = self._name(pitch.fifths, written_key)
         return f"{name}{pitch.octave + self.middle_c - 4}" if octave and not self._numbered else name
 
     def pitch(self, note: int, key: Key | None = None, chord: Chord | None = None) -> Pitch:
         """Where the note stands on this reader's staff."""
-        return spelling.spell(note + self.shift, self._context(key), chord and chord.transposed(self.shift))
+        written_key = key and self.written_key(key)
+        return spelling.spell(note + self.shift, written_key, chord and chord.transposed(self.shift))
 
     def key(self, key: Key) -> str:
         written = self.written_key(key)
@@ -79,14 +82,17 @@ class Notation:
     def _numbered(self) -> bool:
         return self.style in ("roman", "nashville")
 
-    def _context(self, key: Key | None) -> Key | None:
-        if key is None and self._numbered:
-            key = C_MAJOR
-        return key and self.written_key(key)
+    def _reading(self, key: Key | None) -> tuple[int, Key | None]:
+        """The shift and the key to spell in. Numbers are spelled in C or A minor, to be alike in all keys."""
+        if not self._numbered:
+            return self.shift, key and self.written_key(key)
+        key = key or C_MAJOR
+        shift = -spelling.pitch_class(key.signature)
+        return shift, key.transposed(shift)
 
     def _name(self, fifths: int, key: Key | None) -> str:
         if key and self._numbered:
-            # A note respelled for easy reading (E for F♭) keeps its usual degree.
+            # 7 rather than ♭1, and 4 rather than ♯3.
             interval = fifths - key.tonic_fifths
             if not -6 <= interval <= 10:
                 interval = spelling.spell_from(spelling.pitch_class(interval), -5)

@@ -4,6 +4,7 @@ python -m tools.score_harmony FOLDER      (of NAME.mid, NAME.lab and NAME.key)
 """
 
 import argparse
+import math
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -32,12 +33,14 @@ def score_harmony(pieces: Iterable[Piece]) -> dict[str, float]:
     """Percent of time right, pooled over the pieces, by mir_eval's rules; and changes a minute."""
     chords: Seconds = {}
     keys: Seconds = {}
-    changes = symbols = 0
+    changes = true_changes = symbols = 0
     for piece in pieces:
         timeline = follow(piece.messages)
         shown = _tally(chords, piece.chords, parse_spans(harte_labels(timeline)))
-        _tally(keys, piece.keys, parse_spans(key_labels(timeline)))
-        changes += sum(_without_bass(a) != _without_bass(b) for a, b in pairwise(shown))
+        if piece.keys:
+            _tally(keys, piece.keys, parse_spans(key_labels(timeline)))
+        changes += _changes(shown)
+        true_changes += _changes([label for _, _, label in piece.chords])
         symbols += sum(a != b for a, b in pairwise(shown))
     true_labels, shown_labels = map(list, zip(*chords, strict=True))
     seconds = np.array(list(chords.values()))
@@ -47,6 +50,7 @@ def score_harmony(pieces: Iterable[Piece]) -> dict[str, float]:
     }
     return scores | {
         "changes": 60 * changes / seconds.sum(),
+        "true_changes": 60 * true_changes / seconds.sum(),
         "symbols": 60 * symbols / seconds.sum(),
         "signature": _percent(keys, lambda true, shown: _signature(true) == _signature(shown)),
         "key": _percent(keys, lambda true, shown: key_index(true) == key_index(shown)),
@@ -86,9 +90,10 @@ def _tally(seconds: Seconds, true: list[Span], shown: list[Span]) -> list[str]:
     return labels
 
 
-def _without_bass(label: str) -> tuple[int, tuple[int, ...]]:
-    root, tones, _ = harte.encode(label.split("/")[0])
-    return root, tuple(tones)
+def _changes(labels: list[str]) -> int:
+    """Of root or quality; a new bass note or tension alone is none."""
+    chords = [harte.encode(label.split("/")[0]) for label in labels]
+    return sum(a[0] != b[0] or any(a[1] != b[1]) for a, b in pairwise(chords))
 
 
 def _signature(label: str) -> int | None:
@@ -96,7 +101,8 @@ def _signature(label: str) -> int | None:
 
 
 def _percent(seconds: Seconds, agree: Callable[[str, str], bool]) -> float:
-    return 100 * sum(length for pair, length in seconds.items() if agree(*pair)) / sum(seconds.values())
+    agreeing = sum(length for pair, length in seconds.items() if agree(*pair))
+    return 100 * agreeing / sum(seconds.values()) if seconds else math.nan
 
 
 def _report(title: str, scores: dict[str, float]) -> None:

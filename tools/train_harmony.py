@@ -18,12 +18,12 @@ from midi import harmony_network as runtime
 from midi.harmony_features import WIDTH
 from tools.harmony.examples import examples
 from tools.harmony.pianist import generate
-from tools.harmony.pieces import Piece, load_pieces, loosened, merged, without_dynamics
+from tools.harmony.pieces import Piece, load_pieces, loosened, merged, modulated, without_dynamics
 
 Examples = dict[str, np.ndarray]
 State = tuple[Tensor, Tensor]
 
-GENERATED = {"jazz": 220, "blues": 80, "rock": 100}  # pieces, with seeds from 0
+GENERATED = {"jazz": 300, "blues": 100, "rock": 140, "free": 260}  # pieces, with seeds from 0
 STREAMS, CHUNK = 32, 24  # pieces read side by side, and moments between updates
 SEEN, MEMORY, TOLD = 96, 64, 8  # layer sizes
 LEARNING_RATE = 6e-3
@@ -78,11 +78,14 @@ def training_pieces(folder: Path, rng: random.Random) -> Iterator[Piece]:
     """Each real piece as recorded and as from one keyboard, then the generated ones."""
     for piece in load_pieces(folder, "train"):
         yield without_dynamics(piece) if rng.random() < 0.2 else piece
+        piece = modulated(piece, rng) if rng.random() < 0.6 else piece
         piece = merged(loosened(piece, rng.choice((0.0, 0.0, 0.02, 0.04)), rng))
         yield without_dynamics(piece) if rng.random() < 0.2 else piece
     for style, count in GENERATED.items():
         for seed in range(count):
-            yield merged(generate(style, seed)) if seed % 3 else generate(style, seed)
+            piece = generate(style, seed)
+            piece = modulated(piece, rng) if rng.random() < 0.4 else piece
+            yield merged(piece) if seed % 3 else piece
 
 
 def stream(pieces: list[Examples], rng: random.Random) -> Iterator[Examples]:
@@ -140,7 +143,7 @@ def save(model: Model, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--updates", type=int, default=12_000)
+    parser.add_argument("--updates", type=int, default=9000)
     parser.add_argument("--out", type=Path, default=runtime.WEIGHTS)
     arguments = parser.parse_args()
     torch.manual_seed(0)

@@ -32,7 +32,7 @@ def examples(piece: Piece) -> dict[str, np.ndarray]:
         "features": np.array([features.step(moment) for moment in moments], np.float16),
         "chord": targets(piece.chords, _chord_index),
         "bass": targets(piece.chords, _bass_index),
-        "key": targets(piece.keys, key_index),
+        "key": targets(piece.keys or [(0.0, 0.0, "N")], key_index),
         "weight": (lengths + 0.05).astype(np.float32),
     }
 

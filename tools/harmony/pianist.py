@@ -1,23 +1,23 @@
 """Plays generated progressions as a keyboard player might: a left hand, comping, a melody and the pedal."""
 
 import random
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from mido import Message
 
 from midi.chord_qualities import plain_quality, semitones
-from midi.chords import ascii_accidentals
 from midi.notes import SUSTAIN
-from midi.spelling import letter_name, spell_from
-from tools.harmony.pieces import ACCOMPANIMENT, Piece, Span, loosened
+from tools.harmony.pieces import ACCOMPANIMENT, Piece, Span, loosened, make_label
 from tools.harmony.progressions import Slot, chorus
 
 _LEFT_HANDS = {
     "jazz": ("root", "root", "shell", "walking", "walking", "stride", "two-feel", "arpeggio", "none"),
     "blues": ("boogie", "boogie", "shuffle", "walking", "root", "shell", "stride"),
     "rock": ("root", "eighths", "power", "arpeggio", "two-feel", "stride", "none", "none"),
+    "free": ("root", "root", "root", "shell", "arpeggio", "none", "none", "none"),
 }
-_COMPING = ("held", "held", "charleston", "offbeats", "quarters", "broken")
+_COMPING = ("held", "held", "charleston", "offbeats", "quarters", "broken", "rolled")
 _TENSIONS = {
     "7": ((2,), (2, 9), (9,), (1,), (3,), (1, 8), (3, 8), (2, 6), (1, 9)),
     "maj7": ((2,), (2, 9), (2, 6)),
@@ -38,17 +38,26 @@ def generate(style: str, seed: int, bars: int = 48) -> Piece:
     pianist = _Pianist(style, tonic, minor, rng)
     chords: list[Span] = [(0.0, pianist.seconds(0), "N")]
     while pianist.beat < bars * beats_a_bar:
-        pianist.choose_texture()
-        for slot in tune:
-            chords.append((pianist.seconds(0), pianist.seconds(slot.beats), _label(slot.root, slot.quality)))
+        for index, slot in enumerate(tune):
+            if index == 0 or rng.random() < 0.04:
+                pianist.choose_texture()
+            chords.append(
+                (pianist.seconds(0), pianist.seconds(slot.beats), make_label(slot.root, slot.quality))
+            )
             pianist.play(slot)
-    keys = [(0.0, chords[-1][1], _label(tonic, "min" if minor else "maj"))]
-    piece = Piece(f"{style}_{seed}", sorted(pianist.messages, key=lambda timed: timed[0]), chords, keys)
+    keys = [] if style == "free" else [(0.0, chords[-1][1], make_label(tonic, "min" if minor else "maj"))]
+    piece = Piece(f"{style}_{seed}", list(_playable(pianist.messages)), chords, keys)
     return loosened(piece, rng.choice((0.0, 0.01, 0.025, 0.04)), rng)
 
 
-def _label(root: int, quality: str) -> str:
-    return ascii_accidentals(f"{letter_name(spell_from(root, -5))}:{quality}")
+def _playable(messages: list[tuple[float, Message]]) -> Iterator[tuple[float, Message]]:
+    """In time order; where two notes overlap on one key, only the later one's end releases it."""
+    down: Counter[tuple[int, int]] = Counter()
+    for time, message in sorted(messages, key=lambda timed: timed[0]):
+        if message.type != "control_change":
+            down[message.channel, message.note] += 1 if message.type == "note_on" else -1
+        if message.type != "note_off" or not down[message.channel, message.note]:
+            yield time, message
 
 
 def _above(floor: int, classes: Iterable[int]) -> list[int]:
@@ -62,7 +71,7 @@ class _Pianist:
         self._style, self._rng = style, rng
         self._scale = {(tonic + step) % 12 for step in (_MINOR_SCALE if minor else _MAJOR_SCALE)}
         self._blue_notes = {(tonic + step) % 12 for step in _BLUES_SCALE}
-        self._beat_seconds = 60 / rng.uniform(65, 170)
+        self._beat_seconds = 60 / rng.uniform(55, 170)
         self._swing = 0.16 if style != "rock" and rng.random() < 0.7 else 0.0
         self._touch = rng.choice((0, 8, 14))
         self._melody_note = 74
@@ -70,14 +79,17 @@ class _Pianist:
     def choose_texture(self) -> None:
         rng = self._rng
         self._left = rng.choice(_LEFT_HANDS[self._style])
-        self._comping = rng.choice(("held", "broken") if self._left == "none" else _COMPING)
+        self._comping = rng.choice(
+            ("held", "broken", "broken", "rolled") if self._left == "none" else _COMPING
+        )
         self._melody_density = rng.choice((0.0, 0.3, 0.5, 0.8))
         if self._left in ("shell", "arpeggio", "boogie") and self._melody_density and rng.random() < 0.6:
             self._comping = "none"
         self._pedal = self._left in ("root", "arpeggio", "none") and rng.random() < 0.6
-        self._legato = rng.choice((0.6, 0.9, 0.97, 1.0))
+        self._legato = rng.choice((0.6, 0.9, 0.97, 1.0, 1.0))
         self._colour = 0.0 if self._style == "rock" else rng.choice((0.0, 0.5, 0.9))
-        self._bass_floor, self._chord_floor = rng.randint(31, 43), rng.randint(52, 62)
+        self._bass_floor, self._chord_floor = rng.randint(28, 48), rng.randint(52, 64)
+        self._broken = rng.choice(("up", "up", "up and down", "up to the octave", "alberti", "any"))
 
     def seconds(self, beats: float) -> float:
         swung = beats + self._swing * (1 - abs(2 * (beats % 1) - 1))
@@ -86,15 +98,15 @@ class _Pianist:
     def play(self, slot: Slot) -> None:
         tones = [semitones(degree) for degree in plain_quality(slot.quality).degrees]
         if self._pedal:
-            lift = self._rng.choice((-0.05, 0.08))
-            for beats, value in ((lift, 0), (lift + 0.15, 127)):
-                self._send(self.seconds(beats), "control_change", control=SUSTAIN, value=value)
+            self._send(self.seconds(0.2), "control_change", control=SUSTAIN, value=127)
         self._left_hand(slot, tones)
         self._comp(slot, tones)
         self._melody(slot, tones)
         self.beat += slot.beats
         if self._pedal:
-            self._send(self.seconds(0.08), "control_change", control=SUSTAIN, value=0)
+            self._send(
+                self.seconds(self._rng.choice((-0.05, 0.1))), "control_change", control=SUSTAIN, value=0
+            )
 
     def _left_hand(self, slot: Slot, tones: list[int]) -> None:
         rng, root = self._rng, _above(self._bass_floor, [slot.root])[0]
@@ -123,10 +135,23 @@ class _Pianist:
     def _comp(self, slot: Slot, tones: list[int]) -> None:
         voicing = self._voicing(slot, tones)
         if self._comping == "broken":
-            order = voicing + voicing[-2:0:-1]
+            order = {
+                "up": voicing,
+                "up and down": voicing + voicing[-2:0:-1],
+                "up to the octave": [*voicing, voicing[0] + 12],
+                "alberti": [voicing[0], voicing[-1], voicing[1], voicing[-2 if voicing[3:] else -1]],
+                "any": self._rng.sample(voicing, len(voicing)),
+            }[self._broken]
             for index in range(2 * slot.beats):
                 self._strike([order[index % len(order)]], index / 2, 0.5 * self._legato)
             return
+        if self._comping == "rolled":
+            for index, note in enumerate(voicing):
+                delay = index * slot.beats / 10
+                self._strike([note], delay, (slot.beats - delay) * max(self._legato, 0.9))
+            return
+        # Fingers often leave the old chord only after the new one has sounded.
+        overlap = 0.08 if self._comping == "held" and self._legato == 1.0 else 0.0
         hits: dict[str, list[tuple[float, float]]] = {
             "none": [],
             "held": [(0, slot.beats)],
@@ -136,13 +161,13 @@ class _Pianist:
         }
         for beat, length in [(1, 0.8), (3, 0.8)] if self._left == "stride" else hits[self._comping]:
             if beat < slot.beats:
-                self._strike(voicing, beat, length * self._legato)
+                self._strike(voicing, beat, length * self._legato + overlap)
 
     def _voicing(self, slot: Slot, tones: list[int]) -> list[int]:
         rng, intervals = self._rng, list(tones)
         if self._left == "none":
             # With no left hand, triads come in any inversion and other chords stand on their root.
-            inverted = slot.quality in ("maj", "min") and rng.random() < 0.5
+            inverted = slot.quality in ("maj", "min") and self._comping == "held" and rng.random() < 0.6
             floor = self._chord_floor if inverted else _above(self._chord_floor - 6, [slot.root])[0]
             return _above(floor, [slot.root + interval for interval in intervals])
         if slot.quality in _TENSIONS and rng.random() < self._colour:

@@ -6,8 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mido import Message
+from mir_eval.chord import pitch_class_to_semitone
 
+from midi.chords import ascii_accidentals
 from midi.files import read_messages
+from midi.spelling import letter_name, spell_from
 
 Span = tuple[float, float, str]
 SETS = ("train", "tune", "held-out")
@@ -54,6 +57,33 @@ def loosened(piece: Piece, spread: float, rng: random.Random) -> Piece:
     return replace(piece, messages=sorted(messages, key=lambda timed: timed[0]))
 
 
+def modulated(piece: Piece, rng: random.Random) -> Piece:
+    """In another key from some chord on: the real pieces seldom modulate, but a jam often does."""
+    cut = piece.chords[rng.randrange(len(piece.chords) // 5, 4 * len(piece.chords) // 5)][0] - 0.03
+    shift = rng.choice((-5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6))
+    shifts: dict[tuple[int, int], int] = {}
+    messages = []
+    for time, message in piece.messages:
+        if message.type in ("note_on", "note_off"):
+            key = message.channel, message.note
+            if message.type == "note_on" and message.velocity:
+                if time >= cut and shifts.get(key) == 0:  # struck again across the cut, so end the old pitch
+                    messages.append((time, _changed(message, velocity=0)))
+                shifts[key] = shift * (time >= cut)
+            message = _changed(message, note=message.note + shifts.get(key, 0))
+        messages.append((time, message))
+
+    def moved(spans: list[Span]) -> list[Span]:
+        before = [(start, min(end, cut), label) for start, end, label in spans if start < cut]
+        return before + [(max(a, cut), b, _transposed(label, shift)) for a, b, label in spans if b > cut]
+
+    return Piece(piece.name, messages, moved(piece.chords), moved(piece.keys))
+
+
+def make_label(root: int, quality: str) -> str:
+    return ascii_accidentals(f"{letter_name(spell_from(root, -5))}:{quality}")
+
+
 def without_dynamics(piece: Piece) -> Piece:
     """As an organ or the computer's keys send it."""
     return replace(
@@ -67,3 +97,8 @@ def without_dynamics(piece: Piece) -> Piece:
 
 def _changed(message: Message, **fields: int) -> Message:
     return message.copy(skip_checks=True, **fields)
+
+
+def _transposed(label: str, shift: int) -> str:
+    root, _, quality = label.partition(":")
+    return make_label(pitch_class_to_semitone(root) + shift, quality) if quality else label

@@ -7,6 +7,7 @@ import random
 from dataclasses import dataclass
 
 from midi.chord_qualities import semitones
+from midi.harmony_network import QUALITIES
 
 _JAZZ_MAJOR = (
     "2:min7 | 5:7 | 1:maj7 | 1:maj6",
@@ -70,8 +71,24 @@ _PHRASES = {
     "blues": (_BLUES_MAJOR, _BLUES_MINOR),
     "rock": (_ROCK_MAJOR, _ROCK_MINOR),
 }
-STYLES = tuple(_PHRASES)
-_ANY_QUALITY = ("maj", "min", "7", "maj7", "min7", "maj6", "min6", "hdim7", "dim7", "sus4(b7)")
+STYLES = (*_PHRASES, "free")
+_COMMON = ("maj", "min", "7", "maj7", "min7")
+_DIATONIC = [
+    "1:maj",
+    "1:maj7",
+    "1:maj6",
+    "2:min",
+    "2:min7",
+    "3:min",
+    "3:min7",
+    "4:maj",
+    "4:maj7",
+    "5:maj",
+    "5:7",
+    "6:min",
+    "6:min7",
+    "7:hdim7",
+]
 
 
 @dataclass(frozen=True)
@@ -85,6 +102,8 @@ class Slot:
 
 def chorus(style: str, tonic: int, minor: bool, beats_a_bar: int, rng: random.Random) -> list[Slot]:
     """One time through a tune. A few chords are replaced, so that the notes matter more than the phrase."""
+    if style == "free":
+        return _wandering(tonic + 3 * minor, beats_a_bar, rng)
     phrases = rng.choices(_PHRASES[style][minor], k={"jazz": 5, "blues": 1, "rock": 3}[style])
     slots = []
     for bar in " | ".join(phrases).split("|"):
@@ -93,8 +112,20 @@ def chorus(style: str, tonic: int, minor: bool, beats_a_bar: int, rng: random.Ra
             degree, quality = chord.split(":")
             root = tonic + semitones(degree)
             if rng.random() < 0.05:
-                root, quality = rng.randrange(12), rng.choice(_ANY_QUALITY[: 3 if style == "rock" else None])
+                root, quality = rng.randrange(12), rng.choice(_COMMON if style == "rock" else QUALITIES)
             elif style == "jazz" and quality == "7" and rng.random() < 0.12:
                 root += 6  # tritone substitution
             slots.append(Slot(root % 12, quality, beats))
+    return slots
+
+
+def _wandering(major_tonic: int, beats_a_bar: int, rng: random.Random) -> list[Slot]:
+    """Any chord after any other, as when someone tries things out."""
+    slots = []
+    for _ in range(12):
+        degree, quality = rng.choice(_DIATONIC).split(":")
+        root = major_tonic + semitones(degree)
+        if rng.random() < 0.5:
+            root, quality = rng.randrange(12), rng.choice(_COMMON * 2 + QUALITIES)
+        slots.append(Slot(root % 12, quality, beats_a_bar * rng.choice((1, 1, 2, 3))))
     return slots
