@@ -18,9 +18,11 @@ from dsp.arrays import Floats
 from dsp.methods import make_settings
 from dsp.parallel import Runner
 from dsp.vocoder.frames import RATE
-from tools.train_vocoder import HELD_OUT, speaker_clips
+from tools.speech_data import speech_files
+from workbench.files.clip import load_clip
 from workbench.files.peers import align
 
+TUNED_ON = "libri-233-*"  # held out elsewhere, but among the speakers that set the vocoder's constants
 ONE_CORE = Runner(threads=1)
 RAW = "-t raw -r 8000 -e signed -b 16 -c 1"
 
@@ -57,7 +59,7 @@ def from_pcm(pcm: bytes) -> Floats:
 
 
 def main(folder: Path) -> None:
-    clips = speaker_clips(folder, HELD_OUT)
+    clips = [load_clip(it, RATE).samples for it in speech_files(folder, "held-out") if not it.match(TUNED_ON)]
     joined = np.concatenate(clips)
     seconds = len(joined) / RATE
     print(f"{len(clips)} speakers, {seconds:.0f} s. Speeds are times real time, on the clips joined.")

@@ -11,28 +11,17 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp.arrays import Floats
 from dsp.methods import make_settings
 from dsp.methods.vocoder import METHOD
 from dsp.vocoder import bitstream
 from dsp.vocoder.frames import RATE
-from workbench.files.clip import load_clip
-
-HELD_OUT, TUNING, TRAINING = (0,), (1,), (2, 3, 4)
-
-
-def speaker_clips(folder: Path, fifths: tuple[int, ...]) -> list[Floats]:
-    """One clip of each speaker in these fifths of the speakers. Files are named CORPUS-SPEAKER-*.flac."""
-    first_clips: dict[tuple[str, ...], Path] = {}
-    for path in sorted(folder.glob("*.flac")):
-        first_clips.setdefault(tuple(path.name.split("-")[:2]), path)
-    return [load_clip(path, RATE).samples for n, path in enumerate(first_clips.values()) if n % 5 in fifths]
+from tools.speech_data import speech_clips
 
 
 def main(folder: Path) -> None:
     settings, total = make_settings("vocoder"), 1 << bitstream.TABLE_BITS
     counts = np.tile(0.6 ** np.arange(bitstream.SYMBOLS), (bitstream.CONTEXTS, 1))
-    for clip in speaker_clips(folder, TRAINING):
+    for clip in speech_clips(folder, "train", RATE):
         for span in METHOD.spans(len(clip), settings):
             np.add.at(counts, bitstream.trace(METHOD.quantize(clip, span, settings))[:2], 1)
     sizes = (counts / counts.sum(axis=1, keepdims=True) * (total - bitstream.SYMBOLS)).astype(int) + 1

@@ -97,7 +97,7 @@ def _code(
                 position += 1
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _code_value(
     state: Integers,
     data: Integers,

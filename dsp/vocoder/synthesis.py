@@ -30,27 +30,36 @@ _FADE = np.bartlett(2 * HOP + 1).astype(np.float32)
 
 def excite(periods: Floats) -> Floats:
     """Pulses in voiced frames and noise in the rest, both of power 1, margins included."""
-    periods = np.pad(periods, EDGE, "edge").astype(np.float64)
-    cycles = np.zeros((len(periods) - 1) * HOP)
+    periods = _with_edges(periods).astype(np.float32)
+    cycles = np.empty((len(periods) - 1) * HOP, np.float32)
     out = np.zeros(len(cycles) + PULSE_LENGTH, np.float32)
-    _advance_pitch(periods, cycles)
-    _excite(cycles, _pulses(), _noise(), out)
+    _lay_ground(periods, _noise(), cycles, out[PULSE_LEAD:])
+    _add_pulses(cycles, _pulses(), out)
     return out[PULSE_LEAD:][: len(cycles)]
 
 
 def speak(shapes: Floats, periods: Floats, ceiling: float) -> Floats:
     """The voice from MARGIN before the first frame to MARGIN after the last, never above `ceiling`."""
     polynomials, wanted, drive = envelope.filters(shapes)
-    excitation = np.pad(excite(periods), (RUN_UP + HOP, HOP))
-    voice = np.zeros(len(excitation) - RUN_UP, np.float32)
-    scratch = np.zeros((2, ORDER + SPAN, LANES), np.float32)
-    _filter(excitation, polynomials, np.sqrt(drive), scratch[0], scratch[1], voice)
-    voice = voice[HOP:-HOP]
+    hops = excite(periods).reshape(-1, HOP).T
+    # Frame f runs up in column f, fades in over column f + 1 and out over column f + 2.
+    excitation, voiced = np.zeros((2, HOP, hops.shape[1] + 3), np.float32)
+    excitation[:, 2:-1] = hops
+    taps = _with_edges(polynomials)
+    taps[0] = _with_edges(np.sqrt(drive))
+    _filter(
+        excitation, taps, np.zeros((ORDER + SPAN, LANES), np.float32), np.empty(LANES, np.float32), voiced
+    )
+    voice = voiced[:, 2:-1].T.ravel()
     # A filter's gain depends on where the harmonics fall under its peaks, so measure it and put it right.
     gains = np.sqrt(wanted / (powers(voice, periods) + 1e-30))
-    peaks = np.abs(voice).reshape(-1, HOP).max(axis=1)
-    _apply_gains(np.pad(np.minimum(gains, 4), EDGE, "edge"), peaks, ceiling, voice)
+    peaks = np.abs(voiced[:, 2:-1]).max(axis=0)
+    _apply_gains(_with_edges(np.minimum(gains, 4)), peaks, ceiling, voice)
     return voice
+
+
+def _with_edges(frames: Floats) -> Floats:
+    return frames.take(np.arange(-EDGE, frames.shape[-1] + EDGE), axis=-1, mode="clip")
 
 
 @cache
@@ -77,75 +86,74 @@ def _noise() -> Floats:
     return (noise / noise.std()).astype(np.float32)
 
 
-@kernel
-def _advance_pitch(periods: Floats, cycles: Floats) -> None:
-    """Fill `cycles` with the part of a pitch cycle that each sample takes, or leave 0 for noise."""
+@kernel(fastmath=True)
+def _lay_ground(periods: Floats, noise: Floats, cycles: Floats, out: Floats) -> None:
+    """Fill `cycles` with the part of a pitch cycle that each sample takes, or 0 where it is unvoiced.
+
+    There `out` gets noise; elsewhere it gets the offset that leaves the pulses without a mean.
+    """
     for frame in range(len(periods) - 1):
-        left = 1 / periods[frame] if periods[frame] else 0.0
-        right = 1 / periods[frame + 1] if periods[frame + 1] else 0.0
-        hop = cycles[frame * HOP :]
-        if left < right * GLIDE and right < left * GLIDE:
-            for n in range(HOP):
-                hop[n] = left + (right - left) / HOP * n
-        else:
-            for n in range(HOP):
-                hop[n] = left if n < HOP // 2 else right
-
-
-@kernel
-def _excite(cycles: Floats, pulses: Floats, noise: Floats, out: Floats) -> None:
-    """Both ends of a segment fall just before a pulse, so that segments made apart join in phase."""
-    first_seam, last_seam = MARGIN + SEAM_GAP, len(cycles) - MARGIN + SEAM_GAP
-    start = 0
-    while start < len(cycles):
-        if cycles[start] == 0:
-            out[PULSE_LEAD + start] += noise[start % NOISE_LENGTH]
-            start += 1
-            continue
-        stop, to_first, to_last = start, 0.0, 0.0
-        while stop < len(cycles) and cycles[stop]:
-            to_first += cycles[stop] * (stop < first_seam)
-            to_last += cycles[stop] * (stop < last_seam)
-            stop += 1
-        between = to_last - to_first
-        stretch = round(between) / between if stop - start == len(cycles) and between > 10 else 1.0
-        phase = 1 - (to_last if start and stop == len(cycles) else to_first) * stretch % 1
-        for n in range(start, stop):
-            cycle = cycles[n] * stretch
-            if phase >= 1:
-                phase -= 1
-                pulse, height = pulses[min(int(phase / cycle * PULSE_PHASES), PULSE_PHASES - 1)], cycle**-0.5
-                for k in range(PULSE_LENGTH):
-                    out[n + k] += height * pulse[k]
-            phase += cycle
-            out[PULSE_LEAD + n] -= math.sqrt(cycle)  # leaves the train without a mean
-        start = stop
+        left = np.float32(1 / periods[frame] if periods[frame] else 0)
+        right = np.float32(1 / periods[frame + 1] if periods[frame + 1] else 0)
+        glides = left < right * GLIDE and right < left * GLIDE
+        hop, ground, hiss = cycles[frame * HOP :], out[frame * HOP :], noise[frame * HOP % NOISE_LENGTH :]
+        for n in range(HOP):
+            hop[n] = left + (right - left) * (_FADE[n] if glides else np.float32(n >= HOP // 2))
+        for n in range(HOP):
+            ground[n] = -np.sqrt(hop[n]) if hop[n] else hiss[n]
 
 
 @kernel(fastmath=True)
-def _filter(excitation: Floats, a: Floats, drive: Floats, taps: Floats, lanes: Floats, voice: Floats) -> None:
-    padded = len(drive) + 2 * EDGE
-    for first in range(0, padded, LANES):
-        count = min(LANES, padded - first)
-        for lane in range(count):
-            frame = min(max(first + lane - EDGE, 0), len(drive) - 1)
-            for k in range(ORDER + 1):
-                taps[k, lane] = a[k, frame]
-            source, gain = excitation[(first + lane) * HOP :], drive[frame]
-            for n in range(SPAN):
-                lanes[ORDER + n, lane] = gain * source[n]
-        for n in range(ORDER, ORDER + SPAN):
+def _total(cycles: Floats) -> float:
+    total = 0.0
+    for n in range(len(cycles)):
+        total += cycles[n]
+    return total
+
+
+@kernel
+def _add_pulses(cycles: Floats, pulses: Floats, out: Floats) -> None:
+    """Both ends of a segment fall just before a pulse, so that segments made apart join in phase."""
+    end, stop = len(cycles), 0
+    while stop < end:
+        start = stop
+        while stop < end and (cycles[stop] > 0) == (cycles[start] > 0):
+            stop += HOP // 2
+        if cycles[start] == 0:
+            continue
+        to_first = _total(cycles[start : MARGIN + SEAM_GAP])
+        to_last = _total(cycles[start : end - MARGIN + SEAM_GAP]) if stop == end else to_first
+        between = to_last - to_first
+        stretch = round(between) / between if start == 0 and between > 10 else 1.0
+        phase, run = 1 - (to_last if start else to_first) * stretch % 1, cycles[start:stop]
+        for n in range(len(run)):
+            cycle = run[n] * stretch
+            if phase >= 1:
+                phase -= 1
+                fraction = min(int(phase / cycle * PULSE_PHASES), PULSE_PHASES - 1)
+                height, target = np.float32(1 / math.sqrt(cycle)), out[start + n :]
+                for k in range(PULSE_LENGTH):
+                    target[k] += height * pulses[fraction, k]
+            phase += cycle
+
+
+@kernel(fastmath=True)
+def _filter(excitation: Floats, taps: Floats, lanes: Floats, newest: Floats, voice: Floats) -> None:
+    """Signals hold a hop in each column, and `taps` a frame: its gain above the rest of its A(z)."""
+    for first in range(0, taps.shape[1], LANES):
+        count, offset = np.uint64(min(LANES, taps.shape[1] - first)), np.uint64(first)
+        for n in range(SPAN):
+            column, row = divmod(n + HOP - RUN_UP, HOP)
+            source, target = excitation[row, first + column :], voice[row, first + column :]
             for lane in range(count):
-                total = lanes[n, lane]
-                for k in range(1, ORDER + 1):
-                    total -= taps[k, lane] * lanes[np.uint64(n - k), lane]
-                taps[0, lane] = total  # not straight into `lanes`, or the loop would not vectorise
+                total = taps[0, offset + lane] * source[lane]
+                for k in range(ORDER, 0, -1):
+                    total -= taps[k, offset + lane] * lanes[np.uint64(ORDER + n - k), lane]
+                newest[lane] = total  # not straight into `lanes`, or the loop would not vectorise
+            fade = _FADE[max(n - RUN_UP, 0)]
             for lane in range(count):
-                lanes[n, lane] = taps[0, lane]
-        for lane in range(count):
-            target = voice[(first + lane) * HOP :]
-            for n in range(2 * HOP):
-                target[n] += _FADE[n] * lanes[ORDER + RUN_UP + n, lane]
+                lanes[ORDER + n, lane] = newest[lane]
+                target[lane] += fade * newest[lane]
 
 
 @kernel(fastmath=True)
