@@ -7,7 +7,7 @@ from dsp.kernel import kernel
 
 # A pole beyond this rings for so long that it might as well be on the unit circle.
 UNSTABLE_RADIUS = 0.998
-REPAIRED_RADIUS = 0.995
+REPAIRED_RADIUS = 0.99
 MAX_SHRINK = 255
 
 

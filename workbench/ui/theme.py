@@ -55,7 +55,8 @@ QToolButton {{ background: transparent; padding: 5px 7px; }}
 QPushButton:hover, QToolButton:hover, QToolButton:checked {{ background: {line}; }}
 QPushButton:checked, QPushButton[role="primary"], QToolButton[role="primary"] {{
     background: {accent}; color: {on_accent}; }}
-QPushButton:disabled, QToolButton:disabled {{ color: {muted}; background: transparent; border-color: {line}; }}
+QPushButton:disabled, QToolButton:disabled {{
+    color: {muted}; background: transparent; border-color: {line}; }}
 QToolButton:disabled {{ border-color: transparent; }}
 QPushButton:focus, QToolButton:focus {{ border-color: {text}; }}
 QToolButton::menu-indicator {{ image: none; }}
