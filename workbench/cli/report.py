@@ -24,7 +24,7 @@ def report(
     channel: Channel = None,
 ) -> None:
     """Write a lab report on an audio file, as a PDF."""
-    from workbench.files.atomic import check_output
+    from workbench.files.atomic import atomic_output, check_output
     from workbench.files.clip import load_clip
 
     settings = make_settings("lpc", rate, bits=bits, alpha=alpha, order=order, block=block)
@@ -33,8 +33,10 @@ def report(
     with progress_bar("Reading") as progress:
         clip = load_clip(source, rate, channel, progress)
     with progress_bar("Measuring") as progress:
-        from workbench.report.pdf import write_report
+        from workbench.report.pdf import report_pdf
 
-        write_report(out, clip, settings, channel, show_block, progress)
+        pdf = report_pdf(clip, settings, out.name, channel, show_block, progress)
+    with atomic_output(out, [source]) as file:
+        file.write(pdf)
     if clip.notice:
         print(clip.notice, file=sys.stderr)

@@ -62,12 +62,13 @@ def load_clip(
     return _Pass(Path(path), rate, channel, progress, first.best_mix()).load()
 
 
-def resampled_clip(clip: Clip, rate: int, progress: Progress) -> Clip:
+def resampled_clip(clip: Clip, rate: int, progress: Progress | None = None) -> Clip:
     """For sound that has no audio file to be read again at another rate."""
 
     def chunks() -> Iterator[np.ndarray]:
         for start in range(0, clip.length, _CHUNK):
-            progress(start / clip.length)
+            if progress:
+                progress(start / clip.length)
             yield clip.read(start, start + _CHUNK)
 
     if rate == clip.rate:

@@ -29,6 +29,8 @@ def make_pages(experiment: Experiment, command: Sequence[str]) -> list[Page]:
     _against_the_ear(pages[2], experiment)
     _sanity_checks(pages[2], experiment)
     pages[2].heading("7  To reproduce this report")
+    if experiment.clip.path is None:
+        pages[2].paragraph("Save the clip as a WAV file, and then run:")
     pages[2].command(command)
     return pages
 

@@ -106,7 +106,7 @@ def _write(
     for name, figure in figures.items():
         written.append(folder / f"{name}.png")
         with atomic_output(written[-1], inputs) as file:
-            file.write(figure.result())
+            file.write(background.result(figure))
     return written
 
 

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
@@ -64,8 +64,8 @@ def sweep(
 
 
 def score_samples(source: Source, samples: np.ndarray, wanted: Collection[str]) -> Measures:
-    """For a child: the scores of a reconstruction that was made elsewhere."""
-    return _prepared(source)[0].score(samples, wanted)
+    """The scores of a reconstruction that was made elsewhere."""
+    return background.result(background.submit(_score, source, samples, wanted))
 
 
 def _batches(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
@@ -77,17 +77,19 @@ def _batches(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
 
 def _outcome(source: Source, size: int, future: "Future[tuple[Points, str]]") -> Batch:
     try:
-        points, notice = future.result()
+        points, notice = background.result(future)
     except USER_ERRORS as error:
         return Batch(source, size, problem=describe(error))
-    except BrokenExecutor:
-        return Batch(source, size, problem="A worker process was ended, perhaps for lack of memory")
     return Batch(source, size, points, notice=notice)
 
 
 def _measure(source: Source, trials: Sequence[Trial], wanted: Collection[str]) -> tuple[Points, str]:
     judge, notice = _prepared(source)
     return {trial: judge.measure(trial, wanted) for trial in trials}, notice
+
+
+def _score(source: Source, samples: np.ndarray, wanted: Collection[str]) -> Measures:
+    return _prepared(source)[0].score(samples, wanted)
 
 
 @lru_cache(1)

@@ -16,6 +16,8 @@ from workbench.sweep.plan import Trial, describe, trial_values
 class Score:
     name: str
     label: str
+    short_label: str
+    meaning: str
     digits: str
     is_error: bool = False
     """Lower is better, and it is drawn on a logarithmic scale."""
@@ -27,11 +29,13 @@ class Score:
 SCORES = {
     score.name: score
     for score in (
-        Score("mse", "MSE", ".2e", is_error=True),
-        Score("snr_db", "SNR (dB)", ".1f"),
-        Score("segsnr_db", "Segmental SNR (dB)", ".1f"),
-        Score("stoi", "STOI", ".3f"),
-        Score("pesq", "PESQ", ".2f"),
+        Score("mse", "MSE", "MSE", "Mean squared error; lower is better", ".2e", is_error=True),
+        Score("snr_db", "SNR (dB)", "SNR", "Signal power over error power", ".1f"),
+        Score(
+            "segsnr_db", "Segmental SNR (dB)", "Seg. SNR", "Mean SNR of 20 ms frames, at most 35 dB", ".1f"
+        ),
+        Score("stoi", "STOI", "STOI", "Estimated intelligibility, up to 1", ".3f"),
+        Score("pesq", "PESQ", "PESQ", "Estimated listening quality, from 1 to 4.5", ".2f"),
     )
 }
 QUICK_SCORES = ("mse", "snr_db", "segsnr_db")

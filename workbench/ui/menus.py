@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QAction, QActionGroup, QMenu, QMessageBox, QToolButton, QWidget
 
+from workbench.files.names import AUDIO_ENDINGS
 from workbench.paths import ASSETS
+from workbench.report.action import ask_and_save_report
 from workbench.speech.model import SAMPLE
 from workbench.ui import theme
 from workbench.ui.dialogs import ask_what_to_open
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
 
 _RECENT_FILES = 10
-_ENDINGS = "wav flac mp3 m4a aac ogg opus webm aif aiff lpcw mid midi kar jam"
+_ENDINGS = (*AUDIO_ENDINGS, "lpcw", "mid", "midi", "kar", "jam")
 _KEYS = """\
 Speech
 Space\tPlay or pause
@@ -61,6 +63,7 @@ class Menus:
         self.add_save(
             "Save as .&lpcw…", partial(window.speech_tab.saver.ask_and_save, ".lpcw"), "Ctrl+Shift+S"
         )
+        self.add_save("Save a lab re&port as PDF…", partial(ask_and_save_report, window.speech_tab), "Ctrl+P")
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
@@ -95,7 +98,7 @@ class Menus:
         return action
 
     def ask_and_open(self) -> None:
-        patterns = " ".join(f"*.{ending} *.{ending.upper()}" for ending in _ENDINGS.split())
+        patterns = " ".join(f"*.{ending} *.{ending.upper()}" for ending in _ENDINGS)
         if path := ask_what_to_open(
             self._window, self._window.preferences, "Open", f"Sound and MIDI ({patterns})"
         ):

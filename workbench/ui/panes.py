@@ -26,6 +26,12 @@ def add_panes(window: MainWindow) -> None:
 
         return Spectrograms(model)
 
+    def sweeps() -> QWidget:
+        from workbench.sweep.model import SweepModel
+        from workbench.sweep.pane import SweepPane
+
+        return SweepPane(SweepModel(model, snapshots))
+
     def listening() -> QWidget:
         from workbench.lab.listening import Listening
 
@@ -37,6 +43,7 @@ def add_panes(window: MainWindow) -> None:
     tab.add_pane(
         "spectrograms", "Spectrograms", "mdi6.blur-linear", "See frequencies over time", "lanes", spectrograms
     )
+    tab.add_pane("sweeps", "Sweeps", "mdi6.chart-line", "Score many settings at once", "drawer", sweeps)
     tab.add_pane(
         "listening", "Listening", "mdi6.headphones", "Compare by ear, test blind, record", "side", listening
     )

@@ -1,0 +1,65 @@
+"""The window's way to a report. A child makes it, since matplotlib holds the GIL."""
+
+from dataclasses import replace
+from pathlib import Path
+from threading import Event
+
+import numpy as np
+
+from dsp.methods import make_settings
+from dsp.settings import Settings
+from workbench import background
+from workbench.files.atomic import atomic_output, check_output
+from workbench.files.clip import Clip, load_clip
+from workbench.speech.model import Activity
+from workbench.speech.tab import SpeechTab
+from workbench.ui.dialogs import ask_where_to_save
+from workbench.ui.threads import in_thread, when_done
+
+
+def ask_and_save_report(tab: SpeechTab) -> None:
+    if clip := tab.model.clip:
+        name = f"{Path(clip.name).stem}-report.pdf"
+        if path := ask_where_to_save(tab, tab.model.preferences, "Save a lab report", name):
+            save_report(tab, path)
+
+
+def save_report(tab: SpeechTab, path: Path) -> None:
+    """On the open clip, with the sliders' r and alpha for the block that is drawn."""
+    model, cancelled = tab.model, Event()
+    clip, source = model.clip, model.source
+    assert clip is not None and source is not None
+    values = {name: value for name, value in model.choice.values.items() if name != "kbps"}
+    settings = make_settings("lpc", clip.rate, **values)
+    audio: Clip | Path = clip
+    if not isinstance(source.origin, Path):  # a recording, or what an .lpcw file decodes to
+        audio = replace(clip, path=None)
+    elif isinstance(clip.samples, np.memmap):  # too long to copy
+        audio = source.origin
+
+    def write() -> str:
+        check_output(path, [clip.path])
+        pdf = background.result(background.submit(_make, audio, settings, source.channel, path.name))
+        if not cancelled.is_set():
+            with atomic_output(path, [clip.path]) as file:
+                file.write(pdf)
+        return f"Saved {path}"
+
+    def finish(message: str) -> None:
+        if not cancelled.is_set():
+            tab.saver.display(None)
+            model.message.emit(message)
+
+    def cancel() -> None:
+        finish(f"{path.name} was not saved.")
+        cancelled.set()
+
+    tab.saver.display(Activity(f"Making {path.name}", None, cancel))
+    when_done(tab, in_thread(write), finish, finish)
+
+
+def _make(audio: Clip | Path, settings: Settings, channel: int | None, name: str) -> bytes:
+    from workbench.report.pdf import report_pdf
+
+    clip = audio if isinstance(audio, Clip) else load_clip(audio, settings.rate, channel)
+    return report_pdf(clip, settings, name, channel)
