@@ -4,7 +4,15 @@ from functools import partial
 
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtGui import QHideEvent, QKeySequence
-from PyQt5.QtWidgets import QComboBox, QLayout, QProgressBar, QSizePolicy, QStackedLayout, QWidget
+from PyQt5.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QLayout,
+    QProgressBar,
+    QSizePolicy,
+    QStackedLayout,
+    QWidget,
+)
 
 from dsp.parallel import Runner
 from workbench.audio.programme import Track
@@ -52,10 +60,10 @@ class AbxPanel(QWidget):
         for text in (about, self.verdict):
             text.setWordWrap(True)
         self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        boxes = [row(label(letter, "heading"), box) for letter, box in self.choices.items()]
-        for each in boxes:
-            each.setStretch(1, 1)
-        return column(about, *boxes, self.start, None, self.score, self.verdict, None, spacing=10)
+        boxes = QFormLayout()
+        for letter, box in self.choices.items():
+            boxes.addRow(label(letter, "heading"), box)
+        return column(about, boxes, self.start, None, self.score, self.verdict, None, spacing=10)
 
     def _testing(self) -> QLayout:
         self._trial, self._progress = label(role="heading"), QProgressBar()

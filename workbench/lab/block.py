@@ -57,10 +57,12 @@ class Block:
         return response + (self.spectrum() - response).mean() + 2.5
 
     def formants(self) -> Floats:
-        """The lowest sharp resonances of the fitted filter, in Hz."""
+        """The sharpest resonances of the fitted filter, in Hz."""
         poles = self.poles["fitted"][self.poles["fitted"].imag > 0]
         hertz, width = np.angle(poles) * self.rate / (2 * np.pi), -np.log(np.abs(poles)) * self.rate / np.pi
-        return np.sort(hertz[(hertz > _LOWEST_FORMANT_HZ) & (abs(width) < _WIDEST_FORMANT_HZ)])[:_FORMANTS]
+        width[hertz < _LOWEST_FORMANT_HZ] = np.inf
+        sharpest = np.argsort(width)[:_FORMANTS]
+        return np.sort(hertz[sharpest[width[sharpest] < _WIDEST_FORMANT_HZ]])
 
 
 def read_block(rendering: Rendering, index: int) -> Block:

@@ -9,7 +9,7 @@ from workbench.lab.block import Block
 from workbench.lab.chart import Canvas, Chart
 from workbench.ui import theme
 
-_SPECTRUM_DB = 70
+_SPECTRUM_DB = 90
 _CLOSEST_LEVELS = 3  # pixels; closer levels would only shade the chart
 
 
@@ -98,12 +98,12 @@ class SpectrumChart(BlockChart):
         filters = [("fitted", colors.text, detail.fitted), ("decoded", colors.reconstruction, detail.used)]
         filters = [each for each in filters if len(each[2])]
         canvas.heading(self.title, [each[:2] for each in filters])
-        top = 10 * np.ceil(spectrum.max() / 10) + 20
+        top = 10 * np.round(spectrum.max() / 10) + 20
         canvas.axes(
             (0, hertz[-1]),
-            (top - _SPECTRUM_DB - 10, top),
+            (top - _SPECTRUM_DB, top),
             _ticks(hertz[-1], 1000, " kHz"),
-            [(level, f"{level:.0f}") for level in (top - 10, top - 40, top - 70)],
+            [(level, f"{level:.0f}") for level in (top - 20, top - 50, top - 80)],
         )
         canvas.curve(hertz, spectrum, theme.faded(colors.original, 0.5 if filters else 1), 1)
         for _, color, coefficients in filters:
@@ -111,7 +111,7 @@ class SpectrumChart(BlockChart):
         free_from = canvas.area.left()
         for formant in block.formants():
             canvas.segments([formant], [top - 200], [formant], [top - 14], theme.faded(colors.muted, 0.4))
-            left = max(canvas.point(formant, 0).x() - 17, free_from)
+            left = max(min(canvas.point(formant, 0).x() - 17, canvas.area.right() - 32), free_from)
             canvas.note(f"{formant:.0f}", colors.text, QPointF(left + 17, canvas.area.top() + 4))
             free_from = left + 36
 
@@ -132,7 +132,7 @@ class CoefficientsChart(BlockChart):
         canvas.heading(self.title, [("fitted", colors.original), ("decoded", colors.reconstruction)])
         order = max(len(fitted), len(used))
         reach = float(np.ceil(np.abs([*fitted, *used, 1]).max()))
-        named = range(1, order + 1, 1 + order // 13)
+        named = range(1, order + 1, 1 + int(22 * order / canvas.area.width()))
         heights = [(height, f"{height:g}") for height in (-reach, 0, reach)]
         canvas.axes((0.4, order + 0.6), (-reach, reach), [(lag, str(lag)) for lag in named], heights)
         canvas.rules([0], colors.line)

@@ -19,6 +19,7 @@ _PAGES = {
 class Listening(QWidget):
     def __init__(self, model: SpeechModel, snapshots: Snapshots) -> None:
         super().__init__()
+        self.snapshots = snapshots
         self.versions, self.abx = VersionsPanel(model, snapshots), AbxPanel(model, snapshots)
         self.recording = RecordPanel(model)
         self.page, pages = Switch("page", _PAGES), QStackedWidget()

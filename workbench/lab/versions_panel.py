@@ -63,6 +63,7 @@ class VersionsPanel(QWidget):
         snapshots.changed.connect(self._fill)
         model.listening_changed.connect(self._select_heard)
         model.measures_changed.connect(self._show_current_rate)
+        model.choice_changed.connect(self._hear_current)
         self._fill()
 
     def pin_current(self) -> None:
@@ -81,8 +82,12 @@ class VersionsPanel(QWidget):
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         """With the list out of sight, nothing would say what is playing."""
-        if event is not None and not event.spontaneous() and self._selected():
-            self._model.audition(None)
+        if event is not None and not event.spontaneous():
+            self._hear_current()
+
+    def _hear_current(self) -> None:
+        if self._selected():
+            self._model.listen("reconstruction")
 
     def _add_when_done(self, future: "Future[Snapshot]") -> None:
         source = self._model.source
@@ -163,7 +168,7 @@ class VersionsPanel(QWidget):
 
     def _remove_selected(self) -> None:
         if snapshot := self._selected():
-            self._model.audition(None)
+            self._hear_current()
             self._snapshots.remove(snapshot)
 
 
