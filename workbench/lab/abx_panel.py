@@ -156,8 +156,11 @@ class AbxPanel(QWidget):
 
     def _show_heard(self) -> None:
         """No answer can be given while something else is playing."""
+        ours = self._model.auditioned is self._cued
         for each in self.answers.values():
-            each.setEnabled(self._model.auditioned is self._cued)
+            each.setEnabled(ours)
+        if not ours:
+            self.heard.show_value(None)
 
     def _answer(self, letter: str) -> None:
         assert self.test is not None

@@ -8,7 +8,7 @@ from dsp.arrays import Flags, Floats
 from dsp.method import BlockDetail
 from workbench.speech.rendering import Rendering
 
-_FFT_SIZE = 512
+_FFT_SIZE = 384
 _WIDEST_FORMANT_HZ = 400
 _LOWEST_FORMANT_HZ = 150
 _FORMANTS = 4

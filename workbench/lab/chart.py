@@ -1,6 +1,7 @@
 """A small fixed chart, painted directly: the inspector redraws six of them while a slider moves."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from PyQt5.QtCore import QLineF, QPointF, QRectF, Qt
@@ -15,6 +16,7 @@ Ticks = Sequence[tuple[float, str]]
 Values = Floats | Sequence[float]
 
 _HEADER, _FOOTER, _GUTTER = 24, 17, 46
+_FAR = 1e4  # pixels
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
 _LEFT = int(Qt.AlignmentFlag.AlignLeft) | int(Qt.AlignmentFlag.AlignVCenter)
 _RIGHT = int(Qt.AlignmentFlag.AlignRight) | int(Qt.AlignmentFlag.AlignVCenter)
@@ -61,16 +63,11 @@ class Canvas:
         self.painter.setClipRect(area.adjusted(-3, -3, 3, 3))
 
     def point(self, x: float, y: float) -> QPointF:
-        return self.points([x], [y])[0]
+        return QPointF(*self._pixels(x, y))
 
     def points(self, x: Values, y: Values) -> list[QPointF]:
-        across = (np.asarray(x) - self._x[0]) / (self._x[1] - self._x[0])
-        up = np.clip((np.asarray(y) - self._y[0]) / (self._y[1] - self._y[0]), -2, 3)
-        left, top = (
-            self.area.left() + across * self.area.width(),
-            self.area.bottom() - up * self.area.height(),
-        )
-        return list(map(QPointF, left.tolist(), top.tolist()))
+        left, top = self._pixels(np.asarray(x), np.asarray(y))
+        return list(map(QPointF, left.tolist(), top.clip(-_FAR, _FAR).tolist()))
 
     def curve(self, x: Values, y: Values, color: Color, width: float = 1.2) -> None:
         points = self.points(x, y)
@@ -109,6 +106,11 @@ class Canvas:
     def row(self, box: QRectF, name: str, value: str) -> None:
         self.painter.drawText(box, _LEFT, name)
         self.painter.drawText(box, _RIGHT, value)
+
+    def _pixels(self, x: Any, y: Any) -> tuple[Any, Any]:
+        (left, right), (bottom, top), area = self._x, self._y, self.area
+        across, up = area.width() / (right - left), area.height() / (top - bottom)
+        return area.left() + (x - left) * across, area.bottom() - (y - bottom) * up
 
     def _lines(self, starts: list[QPointF], ends: list[QPointF], pen: QPen) -> None:
         # Qt strokes separate lines many times faster than one wide polyline.

@@ -35,6 +35,7 @@ class Inspector(QWidget):
         self.number.setKeyboardTracking(False)
         self.number.setToolTip("The block under the playhead; type a number to go to another")
         self.number.valueChanged.connect(self.go_to)
+        self.number.editingFinished.connect(self.number.clearFocus)  # gives the keys back to the tab
         self.earlier = _stepper("mdi6.chevron-left", "The block before", ",")
         self.later = _stepper("mdi6.chevron-right", "The next block", ".")
         self.earlier_repair = _stepper("mdi6.chevron-double-left", "The repaired block before", "<")
@@ -123,8 +124,9 @@ class Inspector(QWidget):
     def _show(self, block: Block, count: int) -> None:
         self.block = block
         self.number.blockSignals(True)
-        if self.number.maximum() != count - 1 or self.number.value() != block.number:
-            self.number.setRange(0, count - 1)
+        if self.number.maximum() != count - 1:
+            self.number.setMaximum(count - 1)
+        if not (self.number.hasFocus() and self._model.timeline.playing):  # not over what is being typed
             self.number.setValue(block.number)
         self.number.blockSignals(False)
         for chart in self.charts:

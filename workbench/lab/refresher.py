@@ -26,6 +26,12 @@ class Refresher(QObject):
         if self._pane.isVisible() and not self._timer.isActive():
             self._timer.start()
 
+    def request_after_rest(self) -> None:
+        """For a long job: drop the one that is running, and start again only once the requests pause."""
+        self._worker.cancel()
+        self._timer.stop()
+        self.request()
+
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if event is not None and event.type() in (QEvent.Type.Show, QEvent.Type.Resize):
             self.request()

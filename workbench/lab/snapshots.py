@@ -11,7 +11,7 @@ from dsp.parallel import Runner
 from dsp.settings import RATE, Settings
 from workbench.audio.programme import Track
 from workbench.files.clip import Clip
-from workbench.speech.rendering import Rendering
+from workbench.speech.rendering import Measures, Rendering
 from workbench.speech.source import Source
 
 
@@ -59,11 +59,11 @@ def settings_label(settings: Settings) -> str:
     return ", ".join(parts + [f"{settings.rate / 1000:g} kHz"] * (settings.rate != RATE.default))
 
 
-def of_rendering(rendering: Rendering) -> Snapshot:
-    """Exactly what a saved file would decode to. It codes the whole clip, so run it on a thread."""
+def of_rendering(rendering: Rendering, measures: Measures | None) -> Snapshot:
+    """Exactly what a saved file would decode to. Without its `measures`, that means coding all of it."""
     run = Runner(threads=1)
     final = rendering if rendering.final else rendering.finalized(run)
-    return Snapshot(settings_label(final.settings), final.measure(run).kbps, final)
+    return Snapshot(settings_label(final.settings), (measures or final.measure(run)).kbps, final)
 
 
 def of_peer(samples: np.ndarray, rate: int, codec: str, kbps: float) -> Snapshot:

@@ -20,7 +20,8 @@ from workbench.worker import Check, Job
 RANGE_DB = 70
 _NAMES = ("Original", "Reconstruction", "Error")
 _MOST_COLUMNS = 900
-_REFRESH_MILLISECONDS = 120
+_REFRESH_MILLISECONDS = 150
+_LIVE_SAMPLES = 160_000  # a wider view waits until the sliders rest
 _PARTIAL_SECONDS = 0.25  # a wide view is shown as far as it has got, this often
 _GAP = 3
 # From quiet to loud, after the panel's own colour. Lightness changes steadily along each.
@@ -49,8 +50,16 @@ class Spectrograms(TimeView):
         self.setMinimumHeight(84)
         self.setAccessibleName("Spectrograms")
         model.clip_changed.connect(self._forget)
-        model.rendering_changed.connect(self._refresher.request)
-        model.timeline.view_changed.connect(self._refresher.request)
+        model.rendering_changed.connect(self._request)
+        model.timeline.view_changed.connect(self._request)
+
+    def _request(self) -> None:
+        (start, stop), clip = self.timeline.view, self._model.clip
+        if clip and (stop - start) * clip.rate > _LIVE_SAMPLES:
+            self._planned = None
+            self._refresher.request_after_rest()
+        else:
+            self._refresher.request()
 
     def _forget(self) -> None:
         self.picture = None
@@ -75,8 +84,8 @@ class Spectrograms(TimeView):
             )
             for run, found in columns_of(rendering.clip, rendering, view, columns):
                 levels[..., run] = found
+                check()
                 if time.monotonic() > due:
-                    check()
                     show()
                     due = time.monotonic() + _PARTIAL_SECONDS
             show()

@@ -68,13 +68,13 @@ class VersionsPanel(QWidget):
 
     def pin_current(self) -> None:
         if rendering := self._model.rendering:
-            self._add_when_done(in_thread(partial(making.of_rendering, rendering)))
+            measures = None if self._model.pending else self._model.measures
+            self._add_when_done(in_thread(partial(making.of_rendering, rendering, measures)))
 
     def add_peer(self, codec: str, kbps: float) -> None:
         if clip := self._model.clip:
-            self._add_when_done(
-                background.submit(making.of_peer, np.asarray(clip.samples), clip.rate, codec, kbps)
-            )
+            job = partial(making.of_peer, np.asarray(clip.samples), clip.rate, codec, kbps)
+            self._add_when_done(in_thread(lambda: background.result(background.submit(job))))
 
     def add_file(self, path: Path) -> None:
         if clip := self._model.clip:
