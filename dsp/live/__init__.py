@@ -14,4 +14,4 @@ def warm_up() -> None:
     silence, powers = np.zeros(1, np.float32), np.zeros(1)
     guard.block_powers(silence, 0, 8000, 0, powers)
     guard.hold_down(silence, 0, 8000, 0, powers)
-    analysis.analyse(silence, 0, 1)
+    analysis.envelope_db(analysis.analyse(silence, 0, 1)[0], 64)

@@ -1,22 +1,22 @@
-"""Speech as the talk box needs it: a filter, a level and a degree of voicing every 10 ms."""
+"""Speech as the talk box needs it: a filter, a level and a degree of voicing every 5 ms."""
 
 import numpy as np
 
 from dsp.arrays import Floats, stretch
 from dsp.kernel import kernel
-from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, VOICE_RATE
+from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, VOICE_RATE, Record
 from dsp.predictor import dot, fit
-from dsp.stability import scale_poles, to_reflection
+from dsp.stability import from_reflection, scale_poles, to_reflection
 
 HOP = VOICE_RATE // FRAMES_PER_SECOND
-WINDOW = 400
+WINDOW = 352
 _BLOCK = WINDOW + 2 * ORDER + 1
 _TAPER = np.hanning(WINDOW + 2)[1:-1]
 _TAPER /= np.sqrt(np.sum(_TAPER**2))
 _NOISE_FLOOR = 1e-3  # of the level; it tames the filter of a pure tone or of a clip with no treble
-_POLE_RADIUS = 0.995  # widens formants that would otherwise whistle on a single harmonic
+_POLE_RADIUS = 0.998  # widens formants that would otherwise whistle on a single harmonic
 _DECIMATION = 4
-_PITCH_LAGS = (VOICE_RATE // _DECIMATION // 400, VOICE_RATE // _DECIMATION // 70)
+_PITCH_LAGS = (VOICE_RATE // _DECIMATION // 400, VOICE_RATE // _DECIMATION // 80)
 
 
 def analyse(speech: Floats, first: int, count: int) -> np.ndarray:
@@ -33,6 +33,14 @@ def analyse_windows(samples: Floats) -> np.ndarray:
     _measure(samples, blocks, frames)
     _store_filters(fit(blocks, ORDER, _BLOCK), frames)
     return frames
+
+
+def envelope_db(frame: Record, bins: int) -> Floats:
+    """The frame's spectrum at `bins` + 1 frequencies from 0 to half of VOICE_RATE."""
+    predictor = frame["reflection"].astype(float)
+    from_reflection(predictor)
+    response = 1 / np.abs(np.fft.rfft(np.append(1.0, -predictor), 2 * bins))
+    return 20 * np.log10(frame["level"] * response / np.sqrt(np.mean(response**2)) + 1e-9)
 
 
 @kernel(fastmath={"reassoc", "contract"})

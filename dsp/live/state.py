@@ -22,10 +22,10 @@ DECK_FRAMES = 1 << 18
 VOICE_RATE = 16_000  # of the voices and their filter, before any formant shift
 MAX_SHIFT = 12.0  # semitones
 MAX_VOICE_QUANTUM = 64  # samples of the voices in one quantum at the highest shift, with room to spare
-ORDER = 24
-FRAMES_PER_SECOND = 100
+ORDER = 32
+FRAMES_PER_SECOND = 200
 MAX_FRAMES = 3600 * FRAMES_PER_SECOND
-UPSAMPLER_TAPS = 32
+UPSAMPLER_TAPS = 32  # at least ORDER, since the filter keeps its past in the same place
 TAPE_FRAMES = 1 << 20
 
 TONE, CLIP, MICROPHONE = range(3)  # what shapes the voices
@@ -68,7 +68,7 @@ VOICE = _record(
     ("amplitude", "f8"),
 )
 
-# Ten milliseconds of speech.
+# Five milliseconds of speech.
 FRAME = _record(
     ("level", "f4"),  # root mean square
     ("voicing", "f4"),  # 0 for noise to 1 for buzz
@@ -139,5 +139,9 @@ def set_format(mixer: Record, rate: int, channels: int) -> None:
     mixer["unsent"] = mixer["delayed"][:] = 0
     mixer["playback"]["gain"] = 0.0
     mixer["playback"]["faded"] = len(mixer["playback"]["tail"])
+
+
+def forget_strikes(mixer: Record) -> None:
+    """What was played while there was no device is past. No callback may be running."""
     voices = mixer["instrument"]["voices"]
-    voices["strikes_seen"] = voices["strikes"]  # what was played with no device is past
+    voices["strikes_seen"] = voices["strikes"]

@@ -5,11 +5,12 @@ from dsp.live.state import CLIP, FRAMES_PER_SECOND, MAX_FRAMES, ORDER, TONE, Rec
 from dsp.live.voices import approach
 from dsp.stability import from_reflection
 
-SPEECH_LEVEL = 0.12  # root mean square of one note at full velocity, over a clip's speech
-_GLIDE_SECONDS = 0.003  # turns any jump (a loop, a scrub, a new clip) into a glide
+SPEECH_LEVEL = 0.08  # root mean square of one note at full velocity, over a clip's speech
+_GLIDE_SECONDS = 0.002  # turns any jump (a loop, a scrub, a new clip) into a glide
 _SCRUB_SECONDS = 0.03
 _FLAT = 1e-9  # not 0, on the way to which lie slow subnormal numbers
-_MAX_LEVEL = 4 * SPEECH_LEVEL
+_TONE_LEVEL = 0.13
+_MAX_LEVEL = 5 * SPEECH_LEVEL
 
 
 @kernel(_nrt=False)
@@ -31,7 +32,8 @@ def follow_speech(tract: Record, seconds: float, from_rest: bool) -> float:
     before = after = tract["heard"]
     blend, tone = 0.0, tract["source"] == TONE  # the talk box with a flat filter, steady and fully voiced
     if tract["source"] == CLIP:
-        position = min(max(tract["position"], 0.0), MAX_FRAMES - 1.0)
+        lead = _GLIDE_SECONDS * FRAMES_PER_SECOND  # makes up for the lag of the glide
+        position = min(max(tract["position"] + lead, 0.0), MAX_FRAMES - 1.0)
         before, after = tract["frames"][int(position)], tract["frames"][int(position) + 1]
         blend = position - int(position)
     level = min(before["level"] + blend * (after["level"] - before["level"]), _MAX_LEVEL)
@@ -39,7 +41,7 @@ def follow_speech(tract: Record, seconds: float, from_rest: bool) -> float:
 
     shape, predictor = tract["shape"], tract["predictor"][0]
     glide = 1.0 if from_rest else approach(seconds, _GLIDE_SECONDS)
-    shape["level"] += glide * ((SPEECH_LEVEL if tone else level) - shape["level"])
+    shape["level"] += glide * ((_TONE_LEVEL if tone else level) - shape["level"])
     shape["voicing"] += glide * ((1.0 if tone else voicing) - shape["voicing"])
     noise_gain = 1.0
     for m in range(ORDER):

@@ -11,6 +11,7 @@ _SHORTEST_NOTE_SECONDS = 0.015
 _GLIDE_SECONDS = 0.005  # smooths the steps of a bend wheel
 _SILENT = 1e-4
 _FLAT_ROLLOFF = 0.9999  # just under 1, where the closed form of the oscillator would divide by zero
+_FREE_SWING = 4.0  # in power
 _MAX_MAKE_UP = 100.0  # in power: how far a note is raised when its harmonics all miss the formants
 
 
@@ -80,7 +81,7 @@ def add_voices(
 def _filtered_power(
     instrument: Record, step: float, rolloff: float, harmonics: int, last_share: float, noise_gain: float
 ) -> float:
-    """The power of a unit voice after the filter, which a harmonic on a formant can raise a hundredfold."""
+    """The filtered power to allow for in a unit voice: a harmonic on a formant can raise it a hundredfold."""
     cosines, newer, older = instrument["cosines"], instrument["partials"][0], instrument["partials"][1]
     unfiltered = 0.5 * (1.0 - rolloff ** (2 * harmonics)) / (1.0 - rolloff**2)
     if harmonics > len(cosines):  # so dense that the filter treats them as it does noise
@@ -98,7 +99,9 @@ def _filtered_power(
         response = newer[h] ** 2 + older[h] ** 2 - cosines[h] * newer[h] * older[h]
         power += weight * (last_share**2 if 0 < h == harmonics - 1 else 1.0) / max(response, 1e-12)
         weight *= rolloff**2
-    return max(power, unfiltered * noise_gain / _MAX_MAKE_UP)
+    # Small swings are left alone: correcting them would modulate the upper formants and blur the words.
+    usual = unfiltered * noise_gain
+    return max(min(max(usual, power / _FREE_SWING), power * _FREE_SWING), usual / _MAX_MAKE_UP)
 
 
 @kernel(_nrt=False)

@@ -22,9 +22,19 @@ _open_streams: set[Stream] = set()
 
 
 def device_names(direction: Direction) -> list[str]:
-    """The devices for "input" or "output". Raises WorkbenchError if PortAudio is missing."""
+    """Look for "input" or "output" devices. Raises WorkbenchError if PortAudio is missing."""
     with _lock:
-        return list(_devices(_scanned_portaudio(), direction))
+        loaded, portaudio = "sounddevice" in sys.modules, _portaudio()
+        if loaded and not _open_streams:
+            # PortAudio looks for devices only as it starts, and restarting it would end any open stream.
+            with contextlib.suppress(portaudio.PortAudioError):
+                portaudio._terminate()
+            with contextlib.suppress(portaudio.PortAudioError):
+                portaudio._initialize()
+        try:
+            return list(_devices(portaudio, direction))
+        except portaudio.PortAudioError as error:
+            raise WorkbenchError(f"The sound system does not answer: {error}") from None
 
 
 def open_stream(
@@ -36,7 +46,7 @@ def open_stream(
     """
     kind = "microphone" if direction == "input" else "sound output"
     with _lock:
-        portaudio = _scanned_portaudio()
+        portaudio = _portaudio()
         try:
             if name is None:
                 description = portaudio.query_devices(kind=direction)
@@ -84,8 +94,7 @@ def _prepare_alsa(portaudio: Any, direction: Direction, description: Description
     return 48_000
 
 
-def _scanned_portaudio() -> Any:
-    just_loaded = "sounddevice" not in sys.modules
+def _portaudio() -> Any:
     try:
         import sounddevice
     except OSError:
@@ -95,11 +104,6 @@ def _scanned_portaudio() -> Any:
         ) from None
     except Exception as error:  # its PortAudioError, a class that the failed import takes with it
         raise WorkbenchError(f"There is no sound because the sound system did not start: {error}") from None
-    if not just_loaded and not _open_streams:
-        # PortAudio looks for devices only as it starts, and restarting it would end any open stream.
-        with contextlib.suppress(sounddevice.PortAudioError):
-            sounddevice._terminate()
-            sounddevice._initialize()
     return sounddevice
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from dsp.live import warm_up
-from dsp.live.state import new_mixer, set_format
+from dsp.live.state import forget_strikes, new_mixer, set_format
 from workbench.audio.devices import Description, Stream, close_stream, device_names, open_stream
 from workbench.audio.instrument import Instrument
 from workbench.audio.player import Player
@@ -18,6 +19,8 @@ from workbench.errors import WorkbenchError
 _QUANTA_PER_BLOCK = 4  # 5.3 ms, the longest that a message waits for the callback
 _BUFFERED_BLOCKS = 6
 _STALL_SECONDS = 1.5
+_AWAKE_AFTER_OPENING_SECONDS = 5.0
+_AWAKE_AFTER_USE_SECONDS = 600.0  # long, since HDMI and Bluetooth swallow their first sound after a rest
 _RETRY_SECONDS = (0.5, 4.0)  # the first wait, which doubles, and the longest
 
 
@@ -29,9 +32,11 @@ class Engine:
 
     def __init__(self) -> None:
         self.mixer = new_mixer()
-        self.player = Player(self.mixer)
-        self.instrument = Instrument(self.mixer)
+        self.player = Player(self.mixer, self.wake)
+        self.instrument = Instrument(self.mixer, self.wake)
         self.device: str | None = None  # the one in use or awaited; None is the system's default
+        self.resting = False  # the device is let go until there is something to play
+        self._needed_until = 0.0
         self._volume = 1.0
         self._problem = ""
         self._names: list[str] = []
@@ -62,7 +67,7 @@ class Engine:
 
     @property
     def running(self) -> bool:
-        return self._stream is not None
+        return self._stream is not None or self.resting
 
     @property
     def rate(self) -> int:
@@ -89,54 +94,96 @@ class Engine:
         self.mixer["volume"] = self._volume**2
 
     def poll(self) -> None:
-        """Notice a lost device and try to get it back. Call it a few times a second."""
-        if not self._busy.acquire(blocking=False):
+        """Notice a lost device and try to get it back, or let an unused one rest. Call it twice a second."""
+        if self.player.playing or self.instrument.in_use or self.mixer["taping"]:
+            self.wake()
+        if self._closed or not self._busy.acquire(blocking=False):
             return
         now, delivered = time.monotonic(), int(self.mixer["delivered"])
         if delivered != self._progress[0]:
             self._progress = delivered, now
-        lost = self._stream is not None and (
-            not self._stream.active or now - self._progress[1] > _STALL_SECONDS
-        )
-        if lost:
-            name = f" “{self.device}”" if self.device else ""
-            self._problem = f"The sound output{name} was lost. Sound returns when it does, or choose another."
-        if lost or now >= self._retry_at:
-            threading.Thread(target=self._recover, name="open sound", daemon=True).start()
+        stream = self._stream
+        if stream is not None and (not stream.active or now - self._progress[1] > _STALL_SECONDS):
+            self._problem = self._loss_message()
+            self._in_background(self._recover)
+        elif now >= self._retry_at:
+            self._in_background(self._recover)
+        elif stream is not None and now > self._needed_until:
+            self._in_background(self._rest)
         else:
             self._busy.release()
 
+    def wake(self) -> None:
+        """Have the device ready now, for sound that may come. Waking takes it about 20 ms."""
+        self._needed_until = time.monotonic() + _AWAKE_AFTER_USE_SECONDS
+        if self.resting and self._busy.acquire(blocking=False):
+            self._in_background(self._resume)
+
     def close(self) -> None:
-        with self._busy:
-            self._closed, self._retry_at = True, float("inf")
+        self._closed = True
+        if self._busy.acquire(timeout=_STALL_SECONDS):
             self._close_stream()
+            self._busy.release()
         self.player.close()
 
-    def _recover(self) -> None:
+    def _in_background(self, action: Callable[[], None]) -> None:
+        """Hand `_busy`, which the caller holds, to a thread: any call into a driver may block."""
+
+        def run() -> None:
+            try:
+                action()
+            finally:
+                self._busy.release()
+
+        threading.Thread(target=run, name="sound device", daemon=True).start()
+
+    def _rest(self) -> None:
+        # Closed, not stopped: PortAudio hangs on restarting a stream whose server has gone meanwhile.
+        self._close_stream()
+        self.resting = True
+        if time.monotonic() < self._needed_until:
+            self._resume()
+
+    def _resume(self) -> None:
+        self.resting = False
         try:
-            problem = self._problem
-            # Not the default instead: what was meant for headphones should not come out of the speakers.
-            self._open(self.device, or_default=False)
-            self._problem = self._problem and problem
-        finally:
-            self._busy.release()
+            self._open_stream()
+        except WorkbenchError:
+            self._recover()
+
+    def _recover(self) -> None:
+        problem = self._problem or self._loss_message()
+        # Not the default instead: what was meant for headphones should not come out of the speakers.
+        self._open(self.device, or_default=False)
+        self._problem = self._problem and problem
+
+    def _loss_message(self) -> str:
+        name = f" “{self.device}”" if self.device else ""
+        return f"The sound output{name} was lost. Sound returns when it does, or choose another."
 
     def _open(self, device: str | None, or_default: bool) -> None:
         if self._closed:
             return
         self._close_stream()
+        self.resting = False
         try:
             self._names = device_names("output")
             self.device = None if or_default and device not in self._names else device
             warm_up()
-            self._stream = open_stream("output", self.device, _BUFFERED_BLOCKS, self._make_stream)
+            forget_strikes(self.mixer)
+            self._open_stream()
         except WorkbenchError as error:
             self._problem = str(error)
             self._retry_at = time.monotonic() + self._retry_wait
             self._retry_wait = min(2 * self._retry_wait, _RETRY_SECONDS[1])
         else:
             self._problem, self._retry_at, self._retry_wait = "", float("inf"), _RETRY_SECONDS[0]
+
+    def _open_stream(self) -> None:
+        if not self._closed:
+            self._stream = open_stream("output", self.device, _BUFFERED_BLOCKS, self._make_stream)
             self._progress = int(self.mixer["delivered"]), time.monotonic()
+            self._needed_until = max(self._needed_until, time.monotonic() + _AWAKE_AFTER_OPENING_SECONDS)
 
     def _make_stream(self, portaudio: Any, description: Description, rate: int) -> Stream:
         from dsp.live.mixer import stream_callback

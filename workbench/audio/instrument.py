@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
+from psygnal import Signal
 
 from dsp.live.state import CLIP, FRAMES_PER_SECOND, MAX_SHIFT, MICROPHONE, TONE, Record
 from midi.notes import RESET_CONTROLLERS, NoteState
@@ -47,7 +49,10 @@ class Instrument:
     The talk box loops its speech until it is frozen, or the mod wheel leaves its rest to scrub through it.
     """
 
-    def __init__(self, mixer: Record) -> None:
+    sound_changed = Signal()
+
+    def __init__(self, mixer: Record, wake: Callable[[], None] = lambda: None) -> None:
+        self._wake = wake
         self._state = mixer["instrument"]
         self._voices, self._tract = self._state["voices"], self._state["tract"]
         self._lock = threading.Lock()
@@ -76,6 +81,8 @@ class Instrument:
                     voice["velocity"], voice["bend"] = message.velocity / 127, wheel.position * wheel.range
                     voice["strikes"] += self._sound != "off"
                 self._update_voices()
+        if self._sound != "off" and self._notes.sounding:
+            self._wake()
 
     @property
     def sound(self) -> str:
@@ -90,10 +97,16 @@ class Instrument:
             self._sound = sound
             self._update_source()
             self._update_voices()
+        self.sound_changed.emit()
 
     @property
     def sounding(self) -> tuple[int, ...]:
         return self._notes.sounding
+
+    @property
+    def in_use(self) -> bool:
+        """Whether a note sounds, or the talk box runs through its speech in wait for one."""
+        return self._sound == "talkbox" or (self._sound == "tone" and bool(self._notes.sounding))
 
     @property
     def formant_shift(self) -> float:
@@ -108,6 +121,18 @@ class Instrument:
     def position(self) -> float:
         """Where the talk box is in its speech, in seconds."""
         return float(self._tract["position"]) / FRAMES_PER_SECOND
+
+    @property
+    def shape(self) -> Record:
+        """The frame that the filter follows now."""
+        tract = self._tract
+        return tract["heard"] if self._microphone else tract["frames"][int(tract["position"])]
+
+    @property
+    def pitches(self) -> np.ndarray:
+        """Of the notes that sound, bends included, as MIDI numbers."""
+        notes = list(self._notes.sounding)
+        return notes + self._voices["bend"][notes]
 
     @property
     def holding(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.audio.devices import Description, Stream, close_stream, open_stream
+from workbench.audio.devices import Description, Stream, close_stream, device_names, open_stream
 
 _BLOCK_SECONDS = 0.01
 _BUFFERED_BLOCKS = 20  # they add no delay, and hold the sound while Python is busy elsewhere
@@ -34,6 +34,7 @@ class Microphone:
         """Open the device at its own rate. Raises WorkbenchError with the cause."""
         self.stop()
         self._unread.clear()
+        device_names("input")  # finds one that has just been plugged in
         stream = open_stream("input", self.device, _BUFFERED_BLOCKS, self._make_stream)
         self._heard_at, self._stream = time.monotonic(), stream
 

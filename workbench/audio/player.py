@@ -38,7 +38,8 @@ class _Feed:
 
 
 class Player:
-    def __init__(self, mixer: Record) -> None:
+    def __init__(self, mixer: Record, wake: Callable[[], None] = lambda: None) -> None:
+        self._wake = wake
         self.problem = ""  # why the track could not be read
         self._playback = mixer["playback"]
         self._changed = threading.Condition()  # guards all that follows
@@ -61,6 +62,7 @@ class Player:
             self._stop_if_over()
             self._playback["playing"] = self._programme.length > 0
             self._changed.notify_all()
+        self._wake()
 
     def pause(self) -> None:
         self._playback["playing"] = False

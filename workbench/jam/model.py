@@ -1,6 +1,6 @@
 """The jam, with no window: it listens, follows the harmony and records, whichever tab is in front.
 
-Threads: each source calls `_deliver` on its own, which sounds the note at once and queues it. The
+Threads: each source calls `take` on its own, which sounds the note at once and queues it. The
 follower's thread empties that queue, records, and publishes an immutable `scene`. A view reads the
 latest scene whenever it is ready to paint, so a slow window never delays or loses a message.
 """
@@ -40,7 +40,8 @@ class Instrument(Protocol):
 
 
 class JamModel:
-    """listeners: each is given every incoming message, filtered out or not, on its source's thread.
+    """listeners: each is given every live message, filtered out or not, on its source's thread.
+        A replayed file's are left out, or its pedal and volume would turn the user's knobs.
     log: the latest messages, for the monitor.
     """
 
@@ -56,7 +57,7 @@ class JamModel:
         self.scene = Scene()
         self.log: deque[Entry] = deque(maxlen=LOG_LENGTH)
         self.recorder = Recorder(paths.data_folder() / "jams")
-        self.inputs = Inputs(preferences, self._deliver)
+        self.inputs = Inputs(preferences, self.take)
         instrument.sound = preferences.choice("jam.sound", "tone", SOUNDS)
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._closed = False
@@ -102,9 +103,11 @@ class JamModel:
         self.inputs.release_all()
         self._jobs.put(begin)
 
-    def _deliver(self, entry: Entry) -> None:
+    def take(self, entry: Entry) -> None:
         self._jobs.put(entry)
-        for listener in (self.instrument.send, *self.listeners) if entry.shown else self.listeners:
+        replay = self.inputs.replay
+        listeners = [] if replay and entry.source == replay.name else self.listeners
+        for listener in (self.instrument.send, *listeners) if entry.shown else listeners:
             with _surviving():
                 listener(entry.message)
 
@@ -130,7 +133,7 @@ class JamModel:
 
     def _take_burst(self, follower: Follower) -> None:
         """Sleep until there is a message or the harmony is due, then take whatever has piled up."""
-        due = follower.listener.next_deadline
+        due = follower.next_deadline
         try:
             job = self._jobs.get(timeout=None if due is None else max(due - time.perf_counter(), 0))
             stop = time.perf_counter() + _LONGEST_BURST

@@ -26,6 +26,7 @@ class Transport(QWidget):
         self.name, self._time = label(), label(role="muted")
         self.name.setMaximumWidth(320)
         self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setObjectName("replay-position")
         self.slider.setToolTip("Position in the file")
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.slider.setSingleStep(2 * _STEPS_A_SECOND)

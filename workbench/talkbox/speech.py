@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from dsp.live.analysis import HOP, WINDOW, analyse, analyse_windows
-from dsp.live.state import MAX_FRAMES, VOICE_RATE
+from dsp.live.state import FRAME, MAX_FRAMES, VOICE_RATE
 from dsp.live.tract import SPEECH_LEVEL
 from workbench.audio.instrument import Instrument
 from workbench.audio.microphone import Microphone
@@ -17,16 +17,16 @@ MAX_SAMPLES = MAX_FRAMES * HOP
 _FRAMES_AT_ONCE = 256
 _MAX_BOOST = 1e3  # so that the noise in a silent recording stays quiet
 _MICROPHONE_BOOST = 2.0  # fixed: a gain that sought a level would seek out feedback too
+_LOUDEST_MICROPHONE = 2 * SPEECH_LEVEL  # so that feedback is no louder than a loud vowel
 
 
 def analyse_clip(samples: np.ndarray, progress: Callable[[float], object] = lambda _: None) -> np.ndarray:
     """The frames of speech at VOICE_RATE, brought to a standard level. `progress` may raise to cancel."""
     count = min(-(-len(samples) // HOP), MAX_FRAMES) + 1
-    parts = []
+    frames = np.empty(count, FRAME)
     for first in range(0, count, _FRAMES_AT_ONCE):
-        parts.append(analyse(samples, first, min(_FRAMES_AT_ONCE, count - first)))
+        frames[first : first + _FRAMES_AT_ONCE] = analyse(samples, first, min(_FRAMES_AT_ONCE, count - first))
         progress(first / count)
-    frames = np.concatenate(parts)
     levels = frames["level"].astype(float)
     speaking = levels[levels >= 0.1 * np.sqrt(np.mean(levels**2))]
     frames["level"] *= SPEECH_LEVEL / max(np.sqrt(np.mean(speaking**2)), SPEECH_LEVEL / _MAX_BOOST)
@@ -50,4 +50,6 @@ class LiveSpeech:
         if self._resampler is None:
             self._resampler = soxr.ResampleStream(self.microphone.rate, VOICE_RATE, 1, quality="LQ")
         self._window = np.concatenate([self._window, self._resampler.resample_chunk(samples)])[-WINDOW:]
-        self._instrument.hear(analyse_windows(_MICROPHONE_BOOST * self._window)[0])
+        frame = analyse_windows(_MICROPHONE_BOOST * self._window)[0]
+        frame["level"] = _LOUDEST_MICROPHONE * np.tanh(frame["level"] / _LOUDEST_MICROPHONE)
+        self._instrument.hear(frame)

@@ -37,7 +37,8 @@ Jam
 F11\tFull-screen stage view
 
 Ctrl+Tab\tSwitch between the tabs
-Tab\tReach every control"""
+Tab\tReach every control
+Right-click\tBind a slider or a switch to a MIDI knob or pedal"""
 
 
 class Menus:

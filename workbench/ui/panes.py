@@ -39,6 +39,11 @@ def add_panes(window: MainWindow) -> None:
         window.guards.append(pane.recording.may_discard)
         return pane
 
+    def talkbox() -> QWidget:
+        from workbench.talkbox.pane import TalkBoxPane
+
+        return TalkBoxPane(window.talkbox, window.jam)
+
     tab.add_pane("block", "Block", "mdi6.magnify-scan", "See inside one block", "drawer", block)
     tab.add_pane(
         "spectrograms", "Spectrograms", "mdi6.blur-linear", "See frequencies over time", "lanes", spectrograms
@@ -47,3 +52,4 @@ def add_panes(window: MainWindow) -> None:
     tab.add_pane(
         "listening", "Listening", "mdi6.headphones", "Compare by ear, test blind, record", "side", listening
     )
+    tab.add_pane("talkbox", "Talk box", "mdi6.piano", "Make the clip sing what you play", "drawer", talkbox)

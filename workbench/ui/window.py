@@ -14,10 +14,12 @@ from PyQt5.QtWidgets import QMainWindow, QTabWidget, QWidget
 from workbench import compiling
 from workbench.audio.engine import Engine
 from workbench.errors import USER_ERRORS, describe
+from workbench.knobs.learn import Knobs
 from workbench.paths import ASSETS
 from workbench.preferences import Preferences
 from workbench.speech.model import SAMPLE, SpeechModel
 from workbench.speech.tab import SpeechTab
+from workbench.talkbox.model import TalkBoxModel
 from workbench.ui.menus import Menus
 from workbench.ui.panes import add_panes
 from workbench.ui.threads import OnUiThread, in_thread, when_done
@@ -55,6 +57,7 @@ class MainWindow(QMainWindow):
         body.setLayout(column(self.banner, self.tabs, spacing=0))
         self.setCentralWidget(body)
         self.menus = Menus(self)
+        self.talkbox, self.knobs = TalkBoxModel(self.speech), Knobs(self, preferences)
         add_panes(self)
 
         self.setWindowTitle(TITLE)
@@ -75,7 +78,7 @@ class MainWindow(QMainWindow):
             self.open(path)
         elif self.preferences.get("window.tab", "") == "Jam":
             self.tabs.setCurrentWidget(self._jam_page)
-        self.jam.listeners  # noqa: B018 - making the model starts listening and recording
+        self.jam.listeners.append(self.knobs.hear)  # making the model starts listening and recording
         self.speech_tab.restore_panes()
         when_done(self, in_thread(self._start_sound), lambda _: self._poll(), self.banner.say)
         self._poller.start(_POLL_MILLISECONDS)
@@ -133,6 +136,7 @@ class MainWindow(QMainWindow):
         self.speech.close()
         if "jam" in vars(self):
             self.jam.close()
+        self.talkbox.close()
         self.engine.close()
 
     def _start_sound(self) -> None:
@@ -144,7 +148,10 @@ class MainWindow(QMainWindow):
         (self.jam_tab if self.tabs.widget(index) is self._jam_page else self.speech_tab).setFocus()
 
     def _poll(self) -> None:
+        if self.engine.instrument.sound != "off" and (self._jam_page.isVisible() or self.jam.inputs.statuses):
+            self.engine.wake()  # so that even the first note is on time
         self.engine.poll()
+        self.talkbox.poll()
         if self.engine.problem != self._sound_problem:
             self._sound_problem = self.engine.problem
             self.banner.say(self._sound_problem)
