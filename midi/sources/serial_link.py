@@ -19,7 +19,10 @@ MAX_BAUD = 12_000_000
 _NOISE_ALARM = 16
 _NOISE_CEILING = 24
 _GOOD_BYTE_CREDIT = 0.25
-_RUNS_OF_BITS = (0x00, 0x78, 0x7C, 0x7E, 0x7F)  # as notes, they lie off both ends of a piano
+# Read too fast, MIDI turns into runs of equal bits, which parse as notes off both ends of a piano,
+# and as one program change after another.
+_FALSE_NOTES = (0x00, 0x78, 0x7C, 0x7E, 0x7F)
+_FALSE_PROGRAMS = (0x00, 0x38, 0x3C, 0x78)
 _ADVICE = {
     errno.EACCES: "permission denied. On Linux, join the dialout group and log in again",
     errno.EBUSY: "another program is using it",
@@ -41,6 +44,7 @@ class SerialLink(Link):
         self.baud = baud
         self._port = serial.Serial(exclusive=True)
         self._noise = 0.0
+        self._last_status = 0
 
     def _open(self) -> None:
         self._noise = 0.0
@@ -64,7 +68,7 @@ class SerialLink(Link):
         """Noise parses into random notes now and then. Hold those back, and name the likely cause."""
         before = parser.stray
         messages = parser.feed(data)
-        senseless = parser.stray - before + 3 * sum(map(_implausible, messages))
+        senseless = parser.stray - before + 3 * sum(map(self._implausible, messages))
         score = self._noise + senseless - _GOOD_BYTE_CREDIT * max(len(data) - senseless, 0)
         self._noise = min(max(score, 0), _NOISE_CEILING)
         if senseless and self._noise >= _NOISE_ALARM:
@@ -72,16 +76,18 @@ class SerialLink(Link):
             text = f"{self.name} sends noise at {self.baud} baud. The baud rate may be wrong: try {likely}."
             self._report(Status(State.NOISY, text))
             return []
-        if any(message.type == "note_on" for message in messages) and not senseless:
+        if not senseless and (not self._noise or any(message.type == "note_on" for message in messages)):
             self._report(Status(State.OPEN))
         return messages
 
-
-def _implausible(message: Message) -> bool:
-    """A wrong baud rate turns MIDI into long runs of equal bits, which parse as these."""
-    if message.type in ("note_on", "note_off", "polytouch"):
-        return message.note in _RUNS_OF_BITS
-    return message.type in ("stop", "reset")
+    def _implausible(self, message: Message) -> bool:
+        if message.is_realtime:
+            return False
+        status = message.bytes()[0]
+        repeated, self._last_status = status == self._last_status, status
+        if message.type == "program_change":
+            return repeated and message.program in _FALSE_PROGRAMS
+        return getattr(message, "note", None) in _FALSE_NOTES
 
 
 def _cause(error: Exception) -> str:

@@ -5,12 +5,13 @@ from functools import partial
 from typing import Any
 
 from PyQt5.QtCore import Qt
-from PyQt5.QtWidgets import QActionGroup, QMenu, QSpinBox, QToolButton, QWidget
+from PyQt5.QtWidgets import QAction, QActionGroup, QMenu, QSpinBox, QToolButton, QWidget
 
 from midi.notation import STYLES, TRANSPOSITIONS
 from midi.spelling import KEYS
 from workbench.jam.model import SOUNDS, JamModel
-from workbench.jam.options import CONCERT, FRETBOARDS, VIEWS
+from workbench.jam.options import CONCERT, FRETBOARDS, VIEWS, Options
+from workbench.ui.menus import add_action
 from workbench.ui.widgets import IconButton, Switch, row
 
 _CAPO = "Capo"
@@ -78,10 +79,10 @@ class Choices(QWidget):
         options = self._model.options
         for view, title in VIEWS.items():
             toggle = partial(self._set, "hidden", options.hidden ^ {view})
-            _add_action(menu, title, toggle, checked=view not in options.hidden)
+            _add_check(menu, title, toggle, checked=view not in options.hidden)
         menu.addSeparator()
-        _add_action(menu, "Bass line only", partial(self._set, "hidden", frozenset(VIEWS) - {"bass"}))
-        _add_action(menu, "Usual views", partial(self._set, "hidden", type(options)().hidden))
+        add_action(menu, "Bass line only", partial(self._set, "hidden", frozenset(VIEWS) - {"bass"}))
+        add_action(menu, "Usual views", partial(self._set, "hidden", Options().hidden))
         menu.addSeparator()
         splits = sorted({*_SPLITS, options.split or _SPLITS[0]})
         for title, option, labels in (
@@ -96,7 +97,7 @@ class Choices(QWidget):
     def _sound_menu(self, menu: QMenu) -> None:
         _add_choice(menu, SOUNDS, self._model.instrument.sound, self._set_sound)
         menu.addSeparator()
-        _add_action(menu, "End stuck notes", self._model.inputs.release_all)
+        add_action(menu, "End stuck notes", self._model.inputs.release_all)
 
     def _set_sound(self, sound: str) -> None:
         self._model.set_sound(sound)
@@ -128,19 +129,11 @@ def _submenu(menu: QMenu, title: str) -> QMenu:
     return submenu
 
 
-def _add_action(
-    menu: QMenu,
-    title: str,
-    act: Callable[[], None],
-    checked: bool | None = None,
-    group: QActionGroup | None = None,
-) -> None:
-    action = menu.addAction(title)
-    assert action
-    action.setCheckable(checked is not None)
-    action.setChecked(bool(checked))
-    action.setActionGroup(group)
-    action.triggered.connect(lambda: act())
+def _add_check(menu: QMenu, title: str, act: Callable[[], None], checked: bool) -> QAction:
+    action = add_action(menu, title, act)
+    action.setCheckable(True)
+    action.setChecked(checked)
+    return action
 
 
 def _add_choice(
@@ -148,4 +141,4 @@ def _add_choice(
 ) -> None:
     group = QActionGroup(menu)
     for value, title in labels.items():
-        _add_action(menu, title, partial(choose, value), value == current, group)
+        group.addAction(_add_check(menu, title, partial(choose, value), value == current))

@@ -55,4 +55,6 @@ def _effort(frets: tuple[int, ...]) -> float:
     if high - low > _REACH or (has_open and high > _OPEN_POSITION):
         return 50
     awkward = 6 * max(fingers - 4, 0) + 2 * (high - low == _REACH) + 2 * (has_open and fingers > 3)
+    # An open string among stopped ones is hard to keep ringing once the hand has to stretch.
+    awkward += 2 * (has_open and high == _OPEN_POSITION)
     return awkward + 0.35 * high + 0.15 * fingers + 0.7 * (6 - len(frets))

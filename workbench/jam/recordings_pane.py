@@ -30,9 +30,9 @@ class RecordingsPane(QWidget):
         self.list.setToolTip("Every jam is recorded by itself, and survives a crash")
         self.list.setStyleSheet("QListWidget::item { padding: 6px }")
         self.replay = button("Replay", "Play this jam on the display")
-        self.midi = button("MIDI file…", "Export this jam as a standard MIDI file")
+        self.midi = button("Export MIDI…", "Export this jam as a standard MIDI file")
         self.chart = button(
-            "Chord chart…", "Export this jam's chords as text, named as they are on the display"
+            "Export chart…", "Export this jam's chords as text, named as they are on the display"
         )
         self.new = button("New jam", "End this recording and clear the display; the next note starts another")
         folder = button("Show folder", "Open the folder of recordings, to copy, rename or delete them")
@@ -43,8 +43,9 @@ class RecordingsPane(QWidget):
                 label("Recordings", "heading"),
                 self.list,
                 self.outcome,
-                row(self.replay, self.midi, self.chart, spacing=4),
-                row(self.new, folder, spacing=4),
+                self.replay,
+                row(self.midi, self.chart),
+                row(self.new, folder),
             )
         )
         self.replay.clicked.connect(self._replay)

@@ -14,6 +14,7 @@ from midi.spelling import Key
 
 RECENT = 32  # chords and bass notes kept for the scrolling views
 _SAME_STROKE = 0.05  # seconds within which notes count as struck together
+_UNCOVERED = 0.06  # a note left lowest by a release must last this long, since fingers never lift as one
 _CHORD_LAG = 0.15  # the harmony that spells a bass note may be named this long after it
 
 
@@ -56,7 +57,14 @@ class Follower:
         self._struck: Mapping[int, int] = {}
         self._bass_line: deque[Played] = deque(maxlen=RECENT)
         self._bass: int | None = None
+        self._uncovered_at: float | None = None
         self._messages = 0
+
+    @property
+    def next_deadline(self) -> float | None:
+        """When `advance` is due, if no message comes first."""
+        uncovered = None if self._uncovered_at is None else self._uncovered_at + _UNCOVERED
+        return min((due for due in (self.listener.next_deadline, uncovered) if due is not None), default=None)
 
     def hear(self, time: float, source: str, message: Message) -> None:
         self._messages += 1
@@ -68,17 +76,18 @@ class Follower:
             self._follow_bass(time, self._notes.struck)
 
     def advance(self, time: float) -> None:
-        """Due at `listener.next_deadline`."""
         due = self.listener.next_deadline
         if due is not None and due <= time:
             self.listener.advance(time)
             self._follow_bass(due, None)
+        if self._uncovered_at is not None and self._uncovered_at + _UNCOVERED <= time:
+            self._add_bass(self._uncovered_at)
 
     def forget(self) -> None:
         """Start a new piece."""
         self.listener.reset()
         self._bass_line.clear()
-        self._struck, self._bass = self._notes.velocities, None
+        self._struck, self._bass, self._uncovered_at = self._notes.velocities, None, None
 
     def scene(self) -> Scene:
         notes, listener = self._notes, self.listener
@@ -91,7 +100,7 @@ class Follower:
             voicings=readings(notes.sounding, listener.key),
             harmony=listener.harmony,
             key=listener.key,
-            bass=listener.bass,
+            bass=listener.bass if self._uncovered_at is None else None,
             progression=tuple(Played(change.time, change.chord, change.key) for change in recent)[::-1],
             bass_line=tuple(self._bass_line),
             messages=self._messages,
@@ -99,12 +108,17 @@ class Follower:
 
     def _follow_bass(self, time: float, struck: int | None) -> None:
         listener, line = self.listener, self._bass_line
-        bass, before = listener.bass, self._bass
-        self._bass = bass
-        age = time - line[-1].time if line else float("inf")
-        if bass is not None and (bass != before or bass == struck):
-            if age < _SAME_STROKE:
+        before, self._bass = self._bass, listener.bass
+        if struck is not None and struck == self._bass:
+            if line and time - line[-1].time < _SAME_STROKE:
                 line.pop()
-            line.append(Played(time, listener.harmony, listener.key, bass))
-        elif age < _CHORD_LAG:
+            self._add_bass(time)
+        elif self._bass != before:
+            self._uncovered_at = None if self._bass is None else time
+        elif line and time - line[-1].time < _CHORD_LAG:
             line[-1] = line[-1]._replace(chord=listener.harmony, key=listener.key)
+
+    def _add_bass(self, time: float) -> None:
+        self._uncovered_at = None
+        if self._bass is not None:
+            self._bass_line.append(Played(time, self.listener.harmony, self.listener.key, self._bass))

@@ -15,7 +15,6 @@ from workbench.files.atomic import atomic_output
 from workbench.paths import ASSETS
 
 DEMO = ASSETS / "demo-jam.mid"
-SUFFIXES = (".mid", ".midi", ".kar", recorder.SUFFIX)
 _SMALL_BYTES = 50_000
 
 Result = TypeVar("Result")

@@ -19,7 +19,6 @@ from workbench.jam.recordings_pane import RecordingsPane
 from workbench.jam.sources_pane import SourcesPane
 from workbench.jam.stage import Stage
 from workbench.jam.transport import Transport
-from workbench.ui import dialogs
 from workbench.ui.threads import OnUiThread, when_done
 from workbench.ui.widgets import Banner, IconButton, card, column, row
 
@@ -43,7 +42,6 @@ class JamTab(QWidget):
         self.demo = IconButton(
             "mdi6.play-circle-outline", "Play a short tune, to see what the display does", "Demo"
         )
-        self._open = IconButton("mdi6.folder-open-outline", "Replay a MIDI file", "Open")
         self.stage_button = IconButton(
             "mdi6.fullscreen", "Fill the screen, for the band to read (F11)", "Stage"
         )
@@ -91,12 +89,13 @@ class JamTab(QWidget):
         self._drawer = card(column(self.sources, self.recordings, margin=14))
         self._drawer.setFixedWidth(_DRAWER_WIDTH)
         self._middle = row(self._drawer, self._display)
-        left = (self.sources_button, self.recordings_button, self._open, self.demo)
+        left = (self.sources_button, self.recordings_button, self.demo)
         bar = row(*left, None, self.choices, self.stage_button, spacing=4)
         layout = column(bar, self._middle, self.transport, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self.stage.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(self.stage)
 
     def _connect(self) -> None:
         self._panes = {
@@ -107,7 +106,6 @@ class JamTab(QWidget):
             opener.setCheckable(True)
             opener.clicked.connect(lambda checked, name=name: self._open_drawer(name if checked else ""))
         self.demo.clicked.connect(lambda: self.open_file(songs.DEMO))
-        self._open.clicked.connect(self._ask_for_file)
         self.recordings.replay_wanted.connect(self.open_file)
         self.stage_button.clicked.connect(self.toggle_stage)
         self.stage.keyboard.played.connect(self._play)
@@ -137,13 +135,6 @@ class JamTab(QWidget):
         self._middle.addWidget(self._display)
         self.activateWindow()
         self.stage.setFocus()
-
-    def _ask_for_file(self) -> None:
-        patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in songs.SUFFIXES)
-        if path := dialogs.ask_what_to_open(
-            self, self.model.preferences, "Replay a MIDI file", f"MIDI files and jams ({patterns})"
-        ):
-            self.open_file(path)
 
     def _play(self, note: int, velocity: int) -> None:
         self.model.inputs.receive(COMPUTER, Message("note_on", note=note, velocity=velocity))

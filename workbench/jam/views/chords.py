@@ -78,12 +78,14 @@ class HarmonyView(View):
         room = box.adjusted(0, 1.3 * size, 0, 0)
         if reading.chord:
             chord_name(reading.chord).centre(painter, room, min(0.8 * room.height(), room.width() / 2.7), ink)
+        else:
+            words("–").centre(painter, room, 0.4 * room.height(), colors.line)
 
     def _draw_hint(self, painter: QPainter, box: QRectF, colors: Colors) -> None:
         unit = min(self.caption_size, box.height() / (8 + 2.6 * len(self.hint)))
         y = box.center().y() + (3 - 1.3 * len(self.hint)) * unit
         for index, line in enumerate(map(words, self.hint)):
-            size = line.fit((1.2 if index else 3.6) * unit, box.width())
+            size = line.fit((1.35 if index else 4) * unit, box.width())
             line.draw(painter, box.center().x(), y, size, colors.muted if index else colors.text, CENTRE)
             y += (2.6 if index else 4) * unit
 
