@@ -1,10 +1,15 @@
 """Fixed-width fields in a segment's payload. Everything is little-endian, and each field starts on a byte."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dsp.arrays import Floats, Integers
 from dsp.errors import require_intact
 from dsp.kernel import kernel
+
+
+def float_bytes(values: ArrayLike) -> bytes:
+    return np.asarray(values, "<f4").tobytes()
 
 
 class FieldReader:

@@ -39,12 +39,16 @@ def encode_pieces(samples: ArrayLike, settings: Settings, run: Runner = _ALL_COR
     """The file's bytes, piece by piece, so that a long one need not be held."""
     clip = _checked(samples)
     method = get_method(settings.method)
-    payloads = method.encode_segments(clip, method.spans(len(clip), settings), settings, run)
+    spans = method.spans(len(clip), settings)
+    payloads = method.encode_segments(
+        clip, spans, settings, run.at_most(len(spans) // method.segments_per_thread)
+    )
     return container.write(settings, len(clip), payloads)
 
 
 def decode_segments(contents: Contents, run: Runner = _ALL_CORES) -> Iterator[Floats]:
     settings, count = contents.settings, len(contents.payloads)
+    run = run.at_most(count // get_method(settings.method).segments_per_thread)
     coded_at = lru_cache(maxsize=8 * run.threads)(unpacker(contents))
     return run(lambda index: synthesize_segment(coded_at, index, count, settings), range(count))
 

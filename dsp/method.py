@@ -19,6 +19,12 @@ from dsp.settings import RATE, Setting, Settings
 Coded = TypeVar("Coded")
 
 SEGMENT_SAMPLES = 32768
+HEADROOM = 8
+
+
+def ceiling_for(signal: Floats) -> np.float32:
+    """A level to send with a segment, which its decoder never passes, whatever the settings or the damage."""
+    return np.float32(HEADROOM * max(signal.max(), -signal.min()))
 
 
 def _nothing() -> Floats:
@@ -67,6 +73,8 @@ class Method(ABC, Generic[Coded]):
     looks_back = False
     looks_ahead = False
     """Whether `synthesize` is given the segments before and after."""
+    segments_per_thread = 1
+    """With fewer, another thread would cost more than it saves."""
     previews_exactly = True
     """False where `encode_segments` does more than pack what `quantize` gives."""
 

@@ -9,15 +9,13 @@ import numpy as np
 
 from dsp import predictor, stability
 from dsp.arrays import Flags, Floats, Integers, stretch
-from dsp.bits import FieldReader
-from dsp.method import BlockDetail, Method
+from dsp.bits import FieldReader, float_bytes
+from dsp.method import BlockDetail, Method, ceiling_for
 from dsp.quantizer import Quantized
 from dsp.settings import ALPHA, BITS, BLOCK, ORDER, Settings
 
 # A segment's filter is first run over this much of the one before: the slowest pole fades by 70 dB.
 WARM_UP_SAMPLES = 4096
-# The decoder saturates at this many times the input's peak.
-HEADROOM = 8
 
 
 class SentCoefficients(Protocol):
@@ -43,6 +41,7 @@ class Predicted:
 class OpenLoop(Method[Predicted]):
     settings = (BITS, ALPHA, ORDER, BLOCK)
     looks_back = True
+    segments_per_thread = 16
 
     @abstractmethod
     def send_coefficients(self, fitted: Floats, settings: Settings) -> SentCoefficients: ...
@@ -56,7 +55,7 @@ class OpenLoop(Method[Predicted]):
     def quantizer(self, clip: Floats, span: range, settings: Settings) -> Callable[[Settings], Predicted]:
         signal = stretch(clip, span.start - settings.order, span.stop)
         fitted = predictor.fit(signal, settings.order, settings.block)
-        ceiling = np.float32(HEADROOM * max(signal.max(), -signal.min()))
+        ceiling = ceiling_for(signal)
 
         def quantize(chosen: Settings) -> Predicted:
             sent = self.send_coefficients(fitted, chosen)
@@ -80,7 +79,7 @@ class OpenLoop(Method[Predicted]):
         return _filtered(coded, 0, past, settings).astype(np.float32)
 
     def pack(self, coded: Predicted, settings: Settings) -> bytes:
-        head = np.array(coded.ceiling, "<f4").tobytes()
+        head = float_bytes(coded.ceiling)
         return head + coded.coefficients.to_bytes() + coded.shrink.tobytes() + coded.residual.to_bytes()
 
     def unpack(self, payload: bytes, count: int, settings: Settings) -> Predicted:

@@ -20,6 +20,9 @@ class Runner:
     threads: int = CORES
     progress: Progress | None = None
 
+    def at_most(self, threads: int) -> "Runner":
+        return Runner(max(1, min(self.threads, threads)), self.progress)
+
     def __call__(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         alone = self.threads == 1 or len(items) < 2
         for done, result in enumerate(map(function, items) if alone else self._spread(function, items), 1):

@@ -10,6 +10,8 @@ from dsp.arrays import Floats
 from dsp.kernel import kernel
 
 _LANES = 32  # blocks solved side by side, so that each step of the solver is a vector instruction
+_NEAR = 10  # lags that the all-pole filter holds in registers
+_ZEROS = (0.0,) * _NEAR
 _SINGULAR = 1e-12
 _REORDER = {"reassoc", "contract", "nsz"}
 
@@ -101,26 +103,35 @@ def residual(signal: Floats, coefficients: Floats, block: int) -> Floats:
     return missed
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, fastmath={"contract"})
 def reconstruct(signal: Floats, coefficients: Floats, block: int, ceiling: float) -> None:
     """The all-pole filter, in place: `signal` holds `order` past outputs and then the residual.
 
-    The filter's state is its past output, which stays right when the coefficients change. The output
-    saturates at ±ceiling: filters that are each stable can still grow when switched quickly.
+    The filter's state is its past output, which stays right when the coefficients change. Each block's
+    output saturates at ±ceiling: a coarse residual can drive a sharp resonance far above the input.
     """
     order = coefficients.shape[1]
     for index in range(len(coefficients)):
-        weights = coefficients[index]
         part = signal[index * block : (index + 1) * block + order]
+        near, far = _nearest(coefficients[index]), coefficients[index, _NEAR:][::-1]
+        past = _nearest(part[:order][::-1])
         for n in range(len(part) - order):
-            value = part[n + order] + predict(weights, part[n : n + order])
-            part[n + order] = value if abs(value) <= ceiling else np.copysign(ceiling, value)
+            value, older = part[n + order], part[n:]
+            for lag in range(len(far)):
+                value += far[lag] * older[lag]
+            # The newest sample enters last, so that the rest of the sum need not wait for it.
+            for lag in range(_NEAR - 1, -1, -1):
+                value += near[lag] * past[lag]
+            part[n + order], past = value, (value,) + past[:-1]  # noqa: RUF005
+        output = part[order:]
+        for n in range(len(output)):
+            output[n] = output[n] if abs(output[n]) <= ceiling else np.copysign(ceiling, output[n])
 
 
-@kernel(_nrt=False, inline="always")
-def predict(weights: Floats, past: Floats) -> float:
-    """The sample after `past`. The newest one enters last, so that the sum need not wait for it."""
-    total, reverse = 0.0, weights[::-1]
-    for lag in range(len(weights)):
-        total += reverse[lag] * past[lag]
-    return total
+@kernel(_nrt=False, forceinline=True)
+def _nearest(values: Floats) -> tuple[float, ...]:
+    """The first _NEAR values, padded with zeros."""
+    nearest = _ZEROS
+    for lag in range(_NEAR - 1, -1, -1):
+        nearest = (values[lag] if lag < len(values) else 0.0,) + nearest[:-1]  # noqa: RUF005
+    return nearest

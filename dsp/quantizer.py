@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from dsp.arrays import Floats, Integers
-from dsp.bits import FieldReader, pack_bits
+from dsp.bits import FieldReader, float_bytes, pack_bits
 from dsp.kernel import kernel
 
 RANGE_BITS = 64
@@ -31,7 +31,7 @@ class Quantized:
         return cls(reader.codes(count, bits), ranges, block, bits)
 
     def to_bytes(self) -> bytes:
-        return self.ranges.astype("<f4").tobytes() + pack_bits(self.codes, self.bits).tobytes()
+        return float_bytes(self.ranges) + pack_bits(self.codes, self.bits).tobytes()
 
     def rebuild(self, first_block: int = 0, out: Floats | None = None) -> Floats:
         """Each value at the centre of its step."""

@@ -30,7 +30,7 @@ def start_encoder() -> Integers:
     return state
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def encode(state: Integers, data: Integers, start: int, size: int, bits: int) -> None:
     """Code the symbol that owns [start, start + size) out of 2**bits, for bits up to 24."""
     unit = state[_RANGE] >> bits
@@ -77,13 +77,13 @@ def start_decoder(data: Integers) -> Integers:
     return state
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def peek(state: Integers, bits: int) -> int:
     """A number inside the next symbol's share of 2**bits. Follow it with `consume`."""
     return int(min(state[_LOW] // (state[_RANGE] >> bits), (1 << bits) - 1))
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def consume(state: Integers, data: Integers, start: int, size: int, bits: int) -> None:
     unit = state[_RANGE] >> bits
     width, position = unit * size, state[_POSITION]
@@ -94,7 +94,7 @@ def consume(state: Integers, data: Integers, start: int, size: int, bits: int) -
     state[_LOW], state[_RANGE], state[_POSITION] = code, width, position
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def encode_raw(state: Integers, data: Integers, value: int, bits: int) -> None:
     """Code up to 32 equally likely bits."""
     for done in range(0, bits, 16):
@@ -102,7 +102,7 @@ def encode_raw(state: Integers, data: Integers, value: int, bits: int) -> None:
         encode(state, data, value >> done & (1 << part) - 1, 1, part)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def decode_raw(state: Integers, data: Integers, bits: int) -> int:
     value = 0
     for done in range(0, bits, 16):
@@ -119,7 +119,7 @@ def adaptive_models(contexts: int) -> Integers:
     return np.full((contexts, _MODEL_SIZE), 1 << _PROBABILITY_BITS + 7, np.int32)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def _code_bit(state: Integers, data: Integers, model: Integers, cell: int, bit: int, decoding: bool) -> int:
     zero, uses = model[cell] >> 8, model[cell] & 255
     one = (1 << _PROBABILITY_BITS) - zero
@@ -134,7 +134,7 @@ def _code_bit(state: Integers, data: Integers, model: Integers, cell: int, bit: 
     return bit
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def code_integer(state: Integers, data: Integers, model: Integers, value: int, decoding: bool) -> int:
     """Code a signed integer up to MAX_INTEGER with a model that learns; `value` is ignored when decoding.
 

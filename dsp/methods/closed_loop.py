@@ -11,10 +11,10 @@ import numpy as np
 
 from dsp import predictor, range_coder, stability
 from dsp.arrays import Flags, Floats, Integers, stretch
-from dsp.bits import FieldReader
+from dsp.bits import FieldReader, float_bytes
 from dsp.errors import require_intact
 from dsp.kernel import kernel
-from dsp.method import BlockDetail, Method
+from dsp.method import BlockDetail, Method, ceiling_for
 from dsp.settings import ALPHA, BITS, BLOCK, ORDER, Settings
 
 _REFLECTION_LEVELS = 32  # on each side of zero
@@ -26,7 +26,9 @@ _FIELDS = ("repair", "coefficient", "step", "residual")
 
 @dataclass(frozen=True)
 class Looped:
+    ceiling: np.float32
     peak: np.float32
+    """The unit of the steps."""
     sides: Integers
     """A row for each block: 1 if it was repaired, its reflection indices, and its step's index."""
     codes: Integers
@@ -57,7 +59,7 @@ class ClosedLoop(Method[Looped]):
         deviation = np.sqrt(np.add.reduceat(missed**2, starts) / np.diff(starts, append=len(span)))
 
         def quantize(chosen: Settings) -> Looped:
-            coded = Looped(peak, sides.copy(), np.zeros(len(span), np.int32))
+            coded = Looped(ceiling_for(np.array([peak])), peak, sides.copy(), np.zeros(len(span), np.int32))
             if peak > 0:
                 octaves = np.log2(2 * chosen.alpha * deviation / 2**chosen.bits / peak + 1e-30)
                 coded.sides[:, -1] = np.rint(_STEPS_PER_OCTAVE * octaves).clip(_SMALLEST_STEP, _LARGEST_STEP)
@@ -73,19 +75,20 @@ class ClosedLoop(Method[Looped]):
 
     def _decoded(self, coded: Looped, settings: Settings) -> Floats:
         signal = np.concatenate([np.zeros(settings.order), self.excitation(coded, settings)])
-        # Half the largest step above the peak: only damaged data gets there.
-        predictor.reconstruct(signal, coded.filters(), settings.block, 6 * float(coded.peak))
+        predictor.reconstruct(signal, coded.filters(), settings.block, float(coded.ceiling))
         return signal
 
     def pack(self, coded: Looped, settings: Settings) -> bytes:
-        return np.array(coded.peak, "<f4").tobytes() + _encode(coded, settings)[0]
+        return float_bytes([coded.ceiling, coded.peak]) + _encode(coded, settings)[0]
 
     def unpack(self, payload: bytes, count: int, settings: Settings) -> Looped:
         reader, blocks = FieldReader(payload), -(-count // settings.block)
-        peak, data = reader.floats(1)[0], reader.rest()
-        coded = Looped(peak, np.zeros((blocks, settings.order + 2), np.int32), np.zeros(count, np.int32))
+        (ceiling, peak), data = reader.floats(2), reader.rest()
+        coded = Looped(
+            ceiling, peak, np.zeros((blocks, settings.order + 2), np.int32), np.zeros(count, np.int32)
+        )
         _code(range_coder.start_decoder(data), data, coded.sides, coded.codes, settings.block, True)
-        require_intact(0 <= peak < 1e30, "a segment's level is out of range")
+        require_intact(0 <= peak <= ceiling, "a segment's level is out of range")
         require_intact((np.abs(coded.sides[:, 1:-1]) < _REFLECTION_LEVELS).all(), "a filter is out of range")
         require_intact(coded.sides[:, -1].max() <= _LARGEST_STEP, "a step is out of range")
         return coded
@@ -148,9 +151,11 @@ def _close_loop(samples: Floats, filters: Floats, steps: Floats, block: int, cod
     order = filters.shape[1]
     decoded = np.zeros(order + len(samples))
     for index in range(len(filters)):
-        weights, step, scale = filters[index], steps[index], 1 / steps[index]
+        weights, step, scale = filters[index, ::-1], steps[index], 1 / steps[index]
         for n in range(index * block, min((index + 1) * block, len(samples))):
-            prediction = predictor.predict(weights, decoded[n : n + order])
+            prediction, past = 0.0, decoded[n:]
+            for lag in range(order):
+                prediction += weights[lag] * past[lag]
             code = np.rint((samples[n] - prediction) * scale)
             if abs(code) > range_coder.MAX_INTEGER:
                 code = np.copysign(range_coder.MAX_INTEGER, code)

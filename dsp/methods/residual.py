@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsp.arrays import Floats
-from dsp.bits import FieldReader
+from dsp.bits import FieldReader, float_bytes
 from dsp.open_loop import OpenLoop
 from dsp.settings import Settings
 
@@ -18,7 +18,7 @@ class FloatCoefficients:
         return self.values.astype(np.float64).ravel()
 
     def to_bytes(self) -> bytes:
-        return self.values.astype("<f4").tobytes()
+        return float_bytes(self.values)
 
     def field_bits(self, name: str) -> dict[str, Floats]:
         blocks, order = self.values.shape
