@@ -1,7 +1,11 @@
 """A recording as the codecs want it: mono floats at a chosen rate."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +17,7 @@ from workbench.files.spool import gather
 
 # Room for floats saved on an integer scale; anything larger is not sound.
 _MAX_AMPLITUDE = 2.0**31
+_CHUNKS_AHEAD = 4
 _CHUNK = 1 << 18
 
 Progress = Callable[[float], object]
@@ -95,7 +100,9 @@ class _Pass:
                 )
             self._products = np.zeros((reader.channels, reader.channels))
             rate = self.rate or reader.rate
-            samples = gather(_resampled(self._mono_chunks(reader), reader.rate, rate))
+            # The other thread must be done with the reader before that closes.
+            with closing(_read_ahead(self._mono_chunks(reader))) as chunks:
+                samples = gather(_resampled(self._reported(chunks, reader), reader.rate, rate))
         mixing = self.mix.notice if self.mix and self.channel is None else ""
         notice = f"{reader.notice} {mixing}".strip()
         return Clip(samples, rate, self.path.name, self.path, reader.rate, reader.channels, notice)
@@ -107,20 +114,39 @@ class _Pass:
         return Mix.suited_to(self._products)
 
     def _mono_chunks(self, reader: AudioReader) -> Iterator[np.ndarray]:
-        for chunk in reader.chunks():
-            self._check_values(chunk)
-            if reader.channels > 1:
-                self._products += chunk.T @ chunk
+        for channels in reader.chunks():
+            with np.errstate(over="ignore", invalid="ignore"):
+                products = np.array([[one @ other for other in channels] for one in channels])
+            if not products.max() <= _MAX_AMPLITUDE**2:
+                self._check_values(channels)
+            self._products += products
             self.mix = self.mix or self.best_mix()
-            yield self.mix.apply(chunk)
+            yield self.mix.apply(channels)
+
+    def _reported(self, chunks: Iterable[np.ndarray], reader: AudioReader) -> Iterator[np.ndarray]:
+        for chunk in chunks:
+            yield chunk
             if self.progress:
                 self.progress(reader.fraction_read)
 
-    def _check_values(self, chunk: np.ndarray) -> None:
-        peak = max(chunk.max(), -chunk.min())
+    def _check_values(self, channels: Sequence[np.ndarray]) -> None:
+        peak = np.abs(channels).max()
         if not peak <= _MAX_AMPLITUDE:
             fault = "NaN (not a number)" if np.isnan(peak) else "infinity" if np.isinf(peak) else f"{peak:g}"
             raise WorkbenchError(f"Cannot open {self.path}: its samples include {fault}")
+
+
+def _read_ahead(chunks: Iterator[np.ndarray]) -> Generator[np.ndarray, None, None]:
+    """The same chunks. After the first few, another thread decodes while the caller resamples."""
+    yield from islice(chunks, _CHUNKS_AHEAD)
+    if (chunk := next(chunks, None)) is None:
+        return
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, chunks, None) for _ in range(_CHUNKS_AHEAD))
+        while chunk is not None:
+            yield chunk
+            coming.append(thread.submit(next, chunks, None))
+            chunk = coming.popleft().result()
 
 
 def _resampled(chunks: Iterable[np.ndarray], source_rate: int, rate: int) -> Iterator[np.ndarray]:

@@ -1,5 +1,6 @@
 """Several channels into one, without losing the sound."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,10 @@ _INVERTED_BELOW = -0.5  # correlation
 
 @dataclass(frozen=True)
 class Mix:
-    """An average of channels, each with a sign: 1 as it is, -1 turned over, 0 left out."""
+    """An average of channels, each with a sign: 1 as it is, -1 turned over, 0 left out.
+
+    The first channel that is used is never turned over.
+    """
 
     signs: tuple[int, ...]
 
@@ -28,11 +32,11 @@ class Mix:
         signs = np.where(inverted, -1, 1) * sounding
         return cls(tuple((signs * signs[sounding.argmax()]).tolist()))
 
-    def apply(self, chunk: np.ndarray) -> np.ndarray:
-        """Mix an array of shape (samples, channels)."""
-        used = np.count_nonzero(self.signs)
-        first, *others = (chunk[:, i] * np.float32(sign / used) for i, sign in enumerate(self.signs) if sign)
-        return sum(others, first)
+    def apply(self, channels: Sequence[np.ndarray]) -> np.ndarray:
+        (_, total), *others = (pair for pair in zip(self.signs, channels, strict=True) if pair[0])
+        for sign, channel in others:
+            total = total + channel if sign > 0 else total - channel
+        return total * np.float32(1 / (1 + len(others))) if others else total
 
     @property
     def notice(self) -> str:

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from io import BufferedReader
 from itertools import chain, groupby
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -13,8 +14,8 @@ import numpy as np
 from workbench.errors import WorkbenchError
 
 MAX_HOURS = 6
-# A chunk takes about a millisecond to handle, so that no step keeps the GIL from the audio callback.
-_CHUNK = 1 << 16
+# A chunk takes about a millisecond to handle, so that no step keeps the GIL from the window or the player.
+_CHUNK = 1 << 17
 _READ_BYTES = 1 << 18
 # Lossy formats state their length only to within their padding.
 _LENGTH_TOLERANCE_S = 0.25
@@ -44,6 +45,7 @@ class AudioReader:
             self._stream = self._audio_stream()
             self.rate: int = self._stream.rate
             self.channels: int = self._stream.channels
+            self._layout = self._stream.layout
             self._stated_seconds = self._read_stated_seconds()
             self._check_length(self._stated_seconds)
             self._opened = opened.pop_all()
@@ -68,13 +70,12 @@ class AudioReader:
             return f"The file is cut off or was never finished; using the {seconds:.2f} s that it holds."
         return ""
 
-    def chunks(self) -> Iterator[np.ndarray]:
-        """Yield float32 arrays of shape (samples, channels)."""
+    def chunks(self) -> Iterator[list[np.ndarray]]:
+        """Yield a float32 array for each channel at a time."""
         for frame in self._as_floats(self._frames()):
-            chunk = frame.to_ndarray().reshape(-1, self.channels)
-            self._length += len(chunk)
+            self._length += frame.samples
             self._check_length(self._length / self.rate)
-            yield chunk
+            yield [np.frombuffer(cast(bytes, plane), np.float32, frame.samples) for plane in frame.planes]
         if not self._length:
             raise self._refusal("it holds no audio")
 
@@ -91,7 +92,10 @@ class AudioReader:
         if header.startswith(b"RIFX"):  # FFmpeg reads some of these with swapped bytes and no error
             raise self._refusal("big-endian WAV (RIFX) is not supported; save it as an ordinary WAV")
         # With no protocol allowed, a playlist reaches neither other files nor the network.
-        options = {"protocol_whitelist": "none", "max_size": str(_READ_BYTES)}
+        options = {"protocol_whitelist": "none"}
+        # Large packets are quick to read, but FFmpeg searches the first slowly, for codecs posing as PCM.
+        options["max_size"] = str(min(max(self._size // 128, _READ_BYTES // 16), _READ_BYTES))
+        options["max_probe_packets"] = "1"
         if header.startswith(b"RF64") and not any(header[28:36]):  # the recorder never wrote the size
             options["ignore_length"] = "1"
         return av.open(
@@ -132,11 +136,12 @@ class AudioReader:
             raise self._refusal(error.strerror or str(error)) from error
 
     def _as_floats(self, frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
-        layout = self._stream.layout
         # Files joined end to end can change their format midway.
-        for _, run in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
-            converter = av.AudioResampler("flt", layout, self.rate, frame_size=_CHUNK)
-            for frame in chain(run, [None]):
+        for _, run in groupby(
+            frames, lambda frame: (frame.rate, frame.layout.nb_channels, frame.format.name)
+        ):
+            converter = av.AudioResampler("fltp", self._layout, self.rate, threads=1)
+            for frame in chain(_joined(run), [None]):
                 yield from converter.resample(frame)
 
     def _check_length(self, seconds: float) -> None:
@@ -145,3 +150,15 @@ class AudioReader:
 
     def _refusal(self, cause: str) -> WorkbenchError:
         return WorkbenchError(f"Cannot open {self._path}: {cause}")
+
+
+def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Frames of about `_CHUNK` samples, since each costs the same in Python whatever its size."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # or the queue would refuse gaps
+        queue.write(frame)
+        if queue.samples >= _CHUNK and (joined := queue.read()):
+            yield joined
+    if rest := queue.read():
+        yield rest

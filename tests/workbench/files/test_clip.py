@@ -148,11 +148,11 @@ def test_a_long_clip_is_mapped_from_disk(saved, speech, monkeypatch):
 
 
 def test_progress_rises_to_one_and_can_cancel(saved, speech):
-    path, fractions = saved(np.tile(speech, 6)), []
+    path, fractions = saved(np.tile(speech, 30)), []
     load_clip(path, 8000, progress=fractions.append)
     assert len(set(fractions)) > 3 and fractions == sorted(fractions) and fractions[-1] == 1
     with pytest.raises(ZeroDivisionError):
-        load_clip(path, 8000, progress=lambda fraction: 1 / 0)
+        load_clip(path, 8000, progress=lambda fraction: 1 / (fraction < 0.6))
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_read(saved):
