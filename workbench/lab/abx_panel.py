@@ -81,15 +81,14 @@ class AbxPanel(QWidget):
             each.clicked.connect(partial(self._answer, letter))
         self.stop = button("Give up", "End the test early")
         self.stop.clicked.connect(self._finish)
-        parts = (
-            self._trial,
-            self._progress,
-            self.heard,
-            row(*self.answers.values()),
-            None,
-            row(None, self.stop),
+        keys = label(
+            "Press A, X or B to listen, as often as you like, and Shift+A or Shift+B to answer.", "muted"
         )
-        return column(*parts, spacing=12)
+        keys.setWordWrap(True)
+        answers = row(*self.answers.values())
+        return column(
+            self._trial, self._progress, self.heard, answers, keys, None, row(None, self.stop), spacing=12
+        )
 
     def hideEvent(self, event: QHideEvent | None) -> None:
         """The test waits, but its sound does not play on unlabelled."""

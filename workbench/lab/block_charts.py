@@ -64,10 +64,10 @@ class QuantizerChart(BlockChart):
         detail, clipped = block.detail, block.clipped()
         given = ("residual", colors.residual) if block.predicts else ("samples", colors.original)
         legend = [given, ("quantized" if len(detail.levels) else "excitation", colors.reconstruction)]
-        if detail.limits:
-            legend += [("mean ± alpha", colors.warning)]
         if clipped.any():
             legend += [(f"{clipped.sum()} clipped", colors.error)]
+        if detail.limits:
+            legend += [("mean ± alpha", colors.warning)]
         canvas.heading(self.title if len(detail.levels) else "Excitation", legend)
         times = _time_axes(canvas, block, detail.target, detail.quantized, np.array(detail.limits or ()))
         if len(detail.levels) > 1:
@@ -131,7 +131,7 @@ class CoefficientsChart(BlockChart):
         fitted, used = block.detail.fitted, block.detail.used
         canvas.heading(self.title, [("fitted", colors.original), ("decoded", colors.reconstruction)])
         order = max(len(fitted), len(used))
-        reach = float(np.ceil(np.abs([*fitted, *used, 1]).max()))
+        reach = float(np.ceil(2 * np.abs([*fitted, *used, 1]).max())) / 2
         named = range(1, order + 1, 1 + int(22 * order / canvas.area.width()))
         heights = [(height, f"{height:g}") for height in (-reach, 0, reach)]
         canvas.axes((0.4, order + 0.6), (-reach, reach), [(lag, str(lag)) for lag in named], heights)

@@ -44,7 +44,7 @@ class Inspector(QWidget):
             button.clicked.connect(partial(self._step, direction))
         for button, direction in ((self.earlier_repair, -1), (self.later_repair, 1)):
             button.clicked.connect(partial(self._step_to_repair, direction))
-        self.hold = _stepper("mdi6.lock-outline", "Stay on this block while the sound plays on", "H")
+        self.hold = _stepper("mdi6.lock-outline", "Stay on this block while the sound plays on", "/")
         self.hold.setCheckable(True)
         self.hold.toggled.connect(self._follow)
         self.repairs = label(

@@ -19,6 +19,13 @@ from workbench.ui.threads import in_thread, when_done
 from workbench.ui.widgets import IconButton, column, label, plain_tooltip, row
 
 _LIVE = {"original": "Original", "reconstruction": "Current settings"}
+_LIST_STYLE = """
+QTreeView { border: none; outline: none; }
+QTreeView::item { border: none; padding: 7px 6px; }
+QTreeView::item:selected { background: palette(highlight); color: palette(highlighted-text); }
+QTreeView::item:first { border-top-left-radius: 6px; border-bottom-left-radius: 6px; }
+QTreeView::item:last { border-top-right-radius: 6px; border-bottom-right-radius: 6px; }
+"""
 _HINT = "Pin the current settings, change them, then click or use ↑ ↓ to switch as the clip plays."
 
 
@@ -33,9 +40,7 @@ class VersionsPanel(QWidget):
         self.list.setHeaderHidden(True)
         self.list.setRootIsDecorated(False)
         self.list.setAllColumnsShowFocus(True)
-        self.list.setStyleSheet(
-            "QTreeView { border: none; outline: none; } QTreeView::item { padding: 7px 6px; }"
-        )
+        self.list.setStyleSheet(_LIST_STYLE)
         header = self.list.header()
         assert header is not None
         header.setStretchLastSection(False)

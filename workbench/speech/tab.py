@@ -7,7 +7,15 @@ from typing import Literal
 
 from PyQt5.QtCore import Qt
 from PyQt5.QtGui import QKeySequence
-from PyQt5.QtWidgets import QAbstractButton, QApplication, QShortcut, QSizePolicy, QWidget
+from PyQt5.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLayout,
+    QScrollArea,
+    QShortcut,
+    QSizePolicy,
+    QWidget,
+)
 
 from workbench.speech.activity_bar import ActivityBar
 from workbench.speech.controls import Controls
@@ -52,8 +60,9 @@ class SpeechTab(QWidget):
             card(column(lanes, ViewScroller(model.timeline), self.transport, spacing=2, margin=10)), 2
         )
         middle.addWidget(self._cards["drawer"], 3)
-        body = row(middle, self._cards["side"])
-        body.setStretch(0, 1)
+        panes = row(middle, self._cards["side"])
+        panes.setStretch(0, 1)
+        body = _scrolling(panes)
         bottom = row(self.controls, self.meters, spacing=36, margin=12)
         bottom.setStretch(0, 1)
         layout = column(header, self.banner, body, card(bottom))
@@ -148,3 +157,13 @@ class SpeechTab(QWidget):
             focused.click()
         else:
             self.model.timeline.toggle()
+
+
+def _scrolling(layout: QLayout) -> QScrollArea:
+    """On a small screen, open panes scroll instead of pushing the sliders out of sight."""
+    area, inside = QScrollArea(), QWidget()
+    inside.setLayout(layout)
+    area.setWidget(inside)
+    area.setWidgetResizable(True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    return area

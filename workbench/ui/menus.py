@@ -32,6 +32,8 @@ L\tRepeat on or off
 +  -  0\tZoom in, out, or to the whole clip
 Home\tBack to the start
 Ctrl+1…5\tOpen or close a pane
+,  .  <  >\tBlock: step, or step through repairs
+P  R\tListening: pin, record
 
 Jam
 F11\tFull-screen stage view

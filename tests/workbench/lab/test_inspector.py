@@ -55,7 +55,7 @@ def test_it_follows_the_playhead_unless_held(qtbot, window, pane, sound):
     qtbot.waitUntil(lambda: window.engine.running, timeout=PATIENCE_MS)
     window.speech.timeline.play()
     qtbot.waitUntil(lambda: pane.block is not None and pane.block.number > 5)
-    qtbot.keyClick(window, "H")
+    qtbot.keyClick(window, "/")
     qtbot.waitUntil(pane.hold.isChecked)
     pane.number.setValue(3)
     shown(qtbot, pane, 3)
