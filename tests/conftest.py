@@ -1,3 +1,4 @@
+import atexit
 import os
 import shutil
 from contextlib import ExitStack
@@ -36,11 +37,11 @@ def servers(request):
     """PortAudio and Qt look for their servers once, so these last from the first test to the end."""
     used = {name for item in request.session.items for name in item.fixturenames}
     wanted = {"Xvfb": {"qapp", "screen"}, "pulseaudio": {"qapp", "screen", "sound"}, "jackd": {"midi_server"}}
-    with ExitStack() as stack:
-        for program, rig in RIGS.items():
-            if used & wanted[program] and shutil.which(program):
-                os.environ.update(stack.enter_context(rig()))
-        yield
+    stack = ExitStack()
+    atexit.register(stack.close)  # Qt ends the process if its display goes first
+    for program, rig in RIGS.items():
+        if used & wanted[program] and shutil.which(program):
+            os.environ.update(stack.enter_context(rig()))
 
 
 @pytest.fixture(scope="session")
