@@ -98,3 +98,11 @@ def test_the_limit_ends_a_take_and_says_so(qtbot, window, panel, monkeypatch):
     panel.record.click()
     qtbot.waitUntil(lambda: "limit" in window.speech_tab.banner.text())
     assert panel.recorder.take.seconds >= 0.3
+
+
+def test_a_microphone_that_falls_silent_leaves_the_take_and_a_message(qtbot, window, panel):
+    begin(qtbot, panel)
+    panel.recorder.microphone._stream.stop()  # no more callbacks, as when it is unplugged
+    qtbot.waitUntil(lambda: "microphone stopped" in window.speech_tab.banner.text())
+    assert panel.recorder.unsaved
+    assert panel.record.text() == "Record"
