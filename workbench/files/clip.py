@@ -103,8 +103,8 @@ class _Pass:
             # The other thread must be done with the reader before that closes.
             with closing(_read_ahead(self._mono_chunks(reader))) as chunks:
                 samples = gather(_resampled(self._reported(chunks, reader), reader.rate, rate))
-        mixing = self.mix.notice if self.mix and self.channel is None else ""
-        notice = f"{reader.notice} {mixing}".strip()
+            mixing = self.mix.notice if self.mix and self.channel is None else ""
+            notice = f"{reader.notice} {mixing}".strip()
         return Clip(samples, rate, self.path.name, self.path, reader.rate, reader.channels, notice)
 
     def best_mix(self) -> Mix:

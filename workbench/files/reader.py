@@ -12,13 +12,18 @@ import av
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.files.riff import Ending, find_ending
 
 MAX_HOURS = 6
+MAX_CHANNELS = 64
+MAX_RATE = 3_072_000
 # A chunk takes about a millisecond to handle, so that no step keeps the GIL from the window or the player.
 _CHUNK = 1 << 17
 _READ_BYTES = 1 << 18
-# Lossy formats state their length only to within their padding.
-_LENGTH_TOLERANCE_S = 0.25
+_SECONDS_TO_FORETELL = 1800
+# Frames with no header for the whole. An MP3 file that has one also states where its audio starts.
+_BARE_STREAMS = ("mp3", "aac", "ac3", "eac3", "amr")
+_UNREADABLE = "it is not an audio file, or its header is damaged"
 
 
 class AudioReader:
@@ -39,7 +44,7 @@ class AudioReader:
             except av.error.PatchWelcomeError as error:
                 raise self._refusal("its sample format is not supported") from error
             except av.FFmpegError as error:
-                raise self._refusal("it is not an audio file, or its header is damaged") from error
+                raise self._refusal(_UNREADABLE) from error
             except OSError as error:
                 raise self._refusal(error.strerror or str(error)) from error
             self._stream = self._audio_stream()
@@ -64,18 +69,26 @@ class AudioReader:
     def notice(self) -> str:
         """What the user should know about the file, once it has been read."""
         seconds = self._length / self.rate
+        # Lossy formats state their length only to within their padding.
+        tolerance = 0.25 if self._stream.codec_context.codec.lossy else 0.01
         if self._damaged:
             return f"Parts of the file are damaged; using the {seconds:.2f} s that can be read."
-        if self._unfinished or seconds < self._stated_seconds - _LENGTH_TOLERANCE_S:
-            return f"The file is cut off or was never finished; using the {seconds:.2f} s that it holds."
+        if self._unfinished or seconds < self._stated_seconds - tolerance:
+            return f"The file is cut off, damaged or unfinished; using the {seconds:.2f} s that it holds."
         return ""
 
     def chunks(self) -> Iterator[list[np.ndarray]]:
         """Yield a float32 array for each channel at a time."""
-        for frame in self._as_floats(self._frames()):
-            self._length += frame.samples
-            self._check_length(self._length / self.rate)
-            yield [np.frombuffer(cast(bytes, plane), np.float32, frame.samples) for plane in frame.planes]
+        try:
+            for frame in self._as_floats(self._frames()):
+                self._length += frame.samples
+                seconds = self._length / self.rate
+                # Once there is enough to go by, a length that was not stated is foretold, less a margin.
+                foretold = 0.9 * seconds / self.fraction_read if seconds > _SECONDS_TO_FORETELL else 0
+                self._check_length(max(seconds, foretold))
+                yield [np.frombuffer(cast(bytes, plane), np.float32, frame.samples) for plane in frame.planes]
+        except (av.FFmpegError, ValueError) as error:
+            raise self._refusal(_UNREADABLE) from error
         if not self._length:
             raise self._refusal("it holds no audio")
 
@@ -88,15 +101,16 @@ class AudioReader:
         return status.st_size
 
     def _open_container(self, file: BufferedReader) -> av.container.InputContainer:
-        header = file.peek(36)
-        if header.startswith(b"RIFX"):  # FFmpeg reads some of these with swapped bytes and no error
+        if file.peek(4).startswith(b"RIFX"):  # FFmpeg reads some of these with swapped bytes and no error
             raise self._refusal("big-endian WAV (RIFX) is not supported; save it as an ordinary WAV")
         # With no protocol allowed, a playlist reaches neither other files nor the network.
         options = {"protocol_whitelist": "none"}
         # Large packets are quick to read, but FFmpeg searches the first slowly, for codecs posing as PCM.
         options["max_size"] = str(min(max(self._size // 128, _READ_BYTES // 16), _READ_BYTES))
         options["max_probe_packets"] = "1"
-        if header.startswith(b"RF64") and not any(header[28:36]):  # the recorder never wrote the size
+        ending = find_ending(file, self._size)
+        self._unfinished = ending != Ending.AS_STATED
+        if ending == Ending.LATE:
             options["ignore_length"] = "1"
         return av.open(
             file, "r", container_options=options, metadata_errors="ignore", buffer_size=_READ_BYTES
@@ -109,13 +123,23 @@ class AudioReader:
         if stream.codec_context is None:
             raise self._refusal("its sample format is not supported")
         if not (stream.rate and stream.channels):
-            raise self._refusal("it is not an audio file, or its header is damaged")
+            raise self._refusal(_UNREADABLE)
+        if stream.channels > MAX_CHANNELS:
+            raise self._refusal(f"it claims {stream.channels} channels, and the limit is {MAX_CHANNELS}")
+        if stream.rate > MAX_RATE:
+            raise self._refusal(f"it claims a rate of {stream.rate} Hz, and the limit is {MAX_RATE}")
+        if not stream.codec_context.codec.lossy:  # a damaged frame would decode to loud noise
+            stream.codec_context.options = {"err_detect": "crccheck+explode"}
         return stream
 
     def _read_stated_seconds(self) -> float:
-        if self._stream.duration and self._stream.time_base:
-            return float(self._stream.duration * self._stream.time_base)
-        return (self._container.duration or 0) / av.time_base
+        """0 where the file does not say. FFmpeg then guesses from the first frames, at times far too high."""
+        stream, container = self._stream, self._container
+        if container.format.name in _BARE_STREAMS and not stream.start_time:
+            return 0
+        if stream.duration and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0
 
     def _frames(self) -> Iterator[av.AudioFrame]:
         failed = False

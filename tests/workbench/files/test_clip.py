@@ -1,5 +1,6 @@
 import os
 import struct
+from itertools import product
 
 import av
 import numpy as np
@@ -11,6 +12,7 @@ from workbench.errors import WorkbenchError
 from workbench.files import reader, spool
 from workbench.files.clip import load_clip
 from workbench.files.peers import align
+from workbench.files.wav import write_wav
 
 
 @pytest.fixture
@@ -103,6 +105,47 @@ def test_a_header_without_sizes_and_tags_in_latin_1_do_no_harm(saved, speech):
     assert np.array_equal(load_clip(path, 8000).samples, speech)
 
 
+@pytest.mark.parametrize("size", [0, 32000, 0x7FFFFFFF])
+def test_a_recorder_that_died_loses_nothing(tmp_path, speech, size):
+    write_wav(tmp_path / "died.wav", [speech], 8000)
+    whole, data = load_clip(tmp_path / "died.wav", None), (tmp_path / "died.wav").read_bytes()
+    sizes = struct.pack("<I", size + 36), struct.pack("<I", size)
+    (tmp_path / "died.wav").write_bytes(data[:4] + sizes[0] + data[8:40] + sizes[1] + data[44:])
+    clip = load_clip(tmp_path / "died.wav", None)
+    assert np.array_equal(clip.samples, whole.samples) and "unfinished" in clip.notice
+
+
+def test_a_tag_after_the_end_is_not_taken_for_sound(saved, speech):
+    path = saved(speech)
+    path.write_bytes(path.read_bytes() + b"ID3\3\0\0" + b"cover art" * 9000)
+    clip = load_clip(path, 8000)
+    assert (clip.length, clip.notice) == (len(speech), "")
+
+
+def test_a_guessed_length_raises_no_alarm(tmp_path, speech):
+    quiet_start = np.pad(speech, (40000, 0))
+    assert load_clip(encode(tmp_path / "bare", quiet_start, "adts", "aac"), 8000).notice == ""
+
+
+def test_a_frame_lost_from_a_lossless_file_is_reported(tmp_path, speech):
+    path = encode(tmp_path / "flac", speech, "flac", "flac")
+    data = path.read_bytes()
+    path.write_bytes(data[:30000] + bytes(50) + data[30050:])
+    assert "damaged" in load_clip(path, 8000).notice
+
+
+def test_a_damaged_header_gives_sound_or_a_refusal(saved, speech):
+    path, outcomes = saved(np.outer(speech[:500], (1, 1))), set()
+    data = path.read_bytes()
+    for place, value in product(range(60), (0, 255)):
+        path.write_bytes(data[:place] + bytes([value]) + data[place + 1 :])
+        try:
+            outcomes.add(np.isfinite(load_clip(path, 8000).samples).all())
+        except WorkbenchError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
+
+
 def test_files_joined_end_to_end_may_change_rate(tmp_path, speech):
     parts = [encode(tmp_path / str(rate), speech, "adts", "aac", rate).read_bytes() for rate in (8000, 16000)]
     (tmp_path / "joined").write_bytes(b"".join(parts))
@@ -153,6 +196,16 @@ def test_progress_rises_to_one_and_can_cancel(saved, speech):
     assert len(set(fractions)) > 3 and fractions == sorted(fractions) and fractions[-1] == 1
     with pytest.raises(ZeroDivisionError):
         load_clip(path, 8000, progress=lambda fraction: 1 / (fraction < 0.6))
+
+
+def test_a_file_that_states_no_length_is_refused_once_that_can_be_foretold(tmp_path, speech, monkeypatch):
+    path, fractions = tmp_path / "long", []
+    path.write_bytes(encode(path, speech, "adts", "aac").read_bytes() * 200)
+    monkeypatch.setattr(reader, "MAX_HOURS", 0.1)
+    monkeypatch.setattr(reader, "_SECONDS_TO_FORETELL", 150)
+    with pytest.raises(WorkbenchError, match="longer than the limit"):
+        load_clip(path, None, progress=fractions.append)
+    assert fractions[-1] < 0.2
 
 
 def test_a_file_past_the_limit_is_refused_before_it_is_read(saved):
