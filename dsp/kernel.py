@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 import sys
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -21,6 +22,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
 _CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("lpc-midi-workbench") / "kernels")
+_declaring = threading.Lock()  # numba has one cache setting for all threads
 _IMPORT = re.compile(r"^\s*from (dsp[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -48,12 +50,13 @@ def native_callback(signature: Any, function: Callable[..., Any]) -> Any:
 
 
 def _cached(decorator: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
-    outer = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder(function.__module__))
-    try:
-        return decorator(function)
-    finally:
-        numba.config.CACHE_DIR = outer
+    with _declaring:
+        outer = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+        try:
+            return decorator(function)
+        finally:
+            numba.config.CACHE_DIR = outer
 
 
 @cache

@@ -27,6 +27,7 @@ def make_window(qtbot):
         window.activateWindow()
         qtbot.waitActive(window)
         settle(qtbot, window)
+        qtbot.waitUntil(lambda: bool(window.engine.running or window.engine.problem), timeout=PATIENCE_MS)
         return window
 
     yield make

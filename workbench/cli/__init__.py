@@ -38,6 +38,8 @@ def main() -> None:
 def run(arguments: list[str]) -> int:
     """Run one command line and return its exit status. A failure is one line on stderr."""
     if not arguments or not (arguments[0] in COMMANDS or arguments[0].startswith("-")):
+        if arguments and not os.path.exists(arguments[0]):  # noqa: PTH110 - Path.exists raises for a long name
+            return _fail(f"there is no file or command {arguments[0]!r}; see workbench --help", 2)
         arguments = ["window", *arguments]
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback(help=_HELP)(lambda: None)

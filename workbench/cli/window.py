@@ -8,8 +8,6 @@ from workbench.errors import WorkbenchError
 
 def window(file: Annotated[Path | None, typer.Argument(help="Audio, .lpcw or .mid.")] = None) -> None:
     """Open the window, as `workbench` alone does."""
-    if file is not None and not file.exists():
-        raise WorkbenchError(f"there is no file or command {str(file)!r}; see workbench --help")
     try:
         from workbench.ui.app import run_window
     except ImportError as error:

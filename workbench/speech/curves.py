@@ -34,7 +34,7 @@ def trace(
     extremes = _carried_over(before, view, columns)
     per_stretch = max(1, int(SEGMENT_SAMPLES * columns / max(edges[-1] - edges[0], 1)))
     stretches = list(pairwise([*range(0, columns, per_stretch), columns]))
-    stretches.sort(key=lambda it: abs((edges[it[0]] + edges[it[1]]) / 2 - focus * track.rate))
+    stretches.sort(key=lambda it: max(edges[it[0]] - focus * track.rate, focus * track.rate - edges[it[1]]))
     for done, (first, last) in enumerate(stretches, 1):
         extremes[:, first:last] = _extremes(track, edges[first : last + 1])
         yield Curve(*view, extremes.copy()), done == len(stretches)

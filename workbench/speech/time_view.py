@@ -81,6 +81,7 @@ class TimeView(QWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
+        self.mouseMoveEvent(event)
         region, self._dragged = self._dragged, None
         if region:
             self.timeline.select(region)

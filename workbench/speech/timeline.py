@@ -22,6 +22,7 @@ class Timeline:
         self.view = (0.0, 1.0)
         self.position = 0.0
         self.playing = False
+        self._play_when_open = False  # Space may be pressed before the first clip has been read
         self.looping = True
         self.region: tuple[float, float] | None = None
         """What repeats while `looping`; None is the whole clip."""
@@ -31,10 +32,13 @@ class Timeline:
         self.select(None)
         self.seek(0)
         self.show(0, FIRST_VIEW_SECONDS)
+        if self._play_when_open:
+            self.play()
 
     def play(self) -> None:
         self._player.play()
         self.follow()
+        self._play_when_open = not self.playing
 
     def pause(self) -> None:
         self._player.pause()

@@ -64,7 +64,9 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)
         self.resize(1180, 700)
-        self.restoreGeometry(QByteArray.fromBase64(preferences.get("window.geometry", "").encode()))
+        self.restoreGeometry(
+            QByteArray.fromBase64(preferences.get("window.geometry", "").encode(errors="ignore"))
+        )
         self._sound_problem = ""
         self._closed = False
         self._poller = QTimer(self)
