@@ -16,6 +16,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core.caching import FunctionCache
+from numba.core.ccallback import CFunc
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -38,25 +41,38 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
     """
 
     def declare(function: Function) -> Function:
-        compile_lazily = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-        return cast(Function, _cached(compile_lazily, function))
+        dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
+        dispatcher._cache = _Cache(function)
+        return cast(Function, dispatcher)
 
     return declare(function) if function else declare
 
 
 def native_callback(signature: Any, function: Callable[..., Any]) -> Any:
     """Compile, or load, a kernel for a C library to call at its `.address`, without Python or the GIL."""
-    return _cached(numba.cfunc(signature, cache=True, error_model="numpy"), function)
+    callback = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
+    callback._cache = _Cache(function)
+    callback.compile()
+    return callback
 
 
-def _cached(decorator: Callable[[Any], Any], function: Callable[..., Any]) -> Any:
-    with _declaring:
-        outer = numba.config.CACHE_DIR
-        numba.config.CACHE_DIR = str(cache_folder(function.__module__))
-        try:
-            return decorator(function)
-        finally:
-            numba.config.CACHE_DIR = outer
+class _Cache(FunctionCache):
+    """What `cache=True` gives, in our folder. It leans on numba's internals, hence the pinned version."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        with _declaring:
+            outer = numba.config.CACHE_DIR
+            numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+            try:
+                super().__init__(function)
+            finally:
+                numba.config.CACHE_DIR = outer
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first import its whole compiler, and scipy.linalg: a quarter of a second of every start.
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 @cache

@@ -1,5 +1,6 @@
 """The `workbench` command. Its modules import what is heavy only when they run, so that `--help` is quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -32,7 +33,11 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no half-written file is left.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    sys.exit(run(sys.argv[1:]))
+    # Imports make many objects and no garbage, and at exit none needs collecting.
+    gc.set_threshold(100_000)
+    status = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)
 
 
 def run(arguments: list[str]) -> int:

@@ -67,6 +67,7 @@ def _settle_in(window: MainWindow) -> None:
         window.setProperty("settled", True)
         # A full collection over all that has been loaded would stall the window for 100 ms.
         gc.freeze()
+        gc.set_threshold(700)  # Python's own: many short collections rather than a few long ones
         in_thread(compiling.compile_the_rest)
 
 
