@@ -71,7 +71,7 @@ class RecordPanel(QWidget):
         self.save = IconButton(
             "mdi6.content-save-outline", "Save the recording itself as a WAV file", "Save…"
         )
-        self.save.clicked.connect(lambda: self.ask_and_save())
+        self.save.clicked.connect(self.ask_and_save)
         buttons = row(self.record, self.save, None, spacing=4)
         self.setLayout(column(self.devices, self._time, self.meter, buttons, self.note, None, spacing=12))
         self._timer = QTimer(self)
@@ -94,19 +94,17 @@ class RecordPanel(QWidget):
         if answer == QMessageBox.Discard:
             self._given_up = self.recorder.take
             return True
-        return answer == QMessageBox.Save and self.ask_and_save()
+        if answer == QMessageBox.Save:
+            self.ask_and_save()
+        return not self.recorder.unsaved
 
-    def ask_and_save(self) -> bool:
-        path = ask_where_to_save(self, self._model.preferences, "Save the recording", "recording.wav")
-        if path is None:
-            return False
-        try:
-            _wait_for(self, in_thread(lambda: self.recorder.save(path)))
-        except USER_ERRORS as error:
-            self._model.message.emit(describe(error))
-            return False
-        self._show()
-        return True
+    def ask_and_save(self) -> None:
+        if path := ask_where_to_save(self, self._model.preferences, "Save the recording", "recording.wav"):
+            try:
+                _wait_for(self, in_thread(lambda: self.recorder.save(path)))
+            except USER_ERRORS as error:
+                self._model.message.emit(describe(error))
+            self._show()
 
     def showEvent(self, event: QShowEvent | None) -> None:
         when_done(self, in_thread(lambda: device_names("input")), self._list_devices, self.note.setText)
