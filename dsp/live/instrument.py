@@ -4,7 +4,7 @@ import numpy as np
 
 from dsp.kernel import kernel
 from dsp.live.state import ORDER, UPSAMPLER_TAPS, VOICE_RATE, Record
-from dsp.live.tract import follow_speech, move_through_clip
+from dsp.live.tract import follow_speech, gain_for_noise, move_through_clip
 from dsp.live.upsampler import PASSBAND, add_upsampled
 from dsp.live.voices import add_voices, approach, follow_keys, write_noise
 from dsp.predictor import reconstruct
@@ -19,7 +19,7 @@ def add_instrument(instrument: Record, rate: int, out: np.ndarray) -> None:
     """Add one quantum of the instrument to `out`. With no note sounding it costs next to nothing."""
     seconds, tract, output = len(out) / rate, instrument["tract"], instrument["output"]
     move_through_clip(tract, seconds)
-    power = follow_keys(instrument, seconds)
+    power, pitch_hz = follow_keys(instrument, seconds)
     from_rest = instrument["ringing"] <= 0.0
     if power == 0.0 and from_rest:
         return
@@ -33,7 +33,8 @@ def add_instrument(instrument: Record, rate: int, out: np.ndarray) -> None:
     count = int(offset + step * len(out))
     excitation = output[UPSAMPLER_TAPS : UPSAMPLER_TAPS + count]
 
-    noise_gain = follow_speech(tract, seconds, from_rest)
+    follow_speech(tract, seconds, from_rest, pitch_hz)
+    noise_gain = gain_for_noise(tract)
     level = (
         tract["shape"]["level"] / max(power, 1.0) ** 0.25
     )  # a chord is louder than a note, but not tenfold

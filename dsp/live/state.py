@@ -83,6 +83,8 @@ TRACT = _record(
     ("heard", FRAME),  # in: the microphone's latest
     ("position", "f8"),  # out: in frames
     ("shape", FRAME),
+    ("widening", "f8"),
+    ("scratch", "f8", ORDER),
     ("predictor", "f8", (1, ORDER)),
     ("frames", FRAME, MAX_FRAMES + 1),  # in
 )

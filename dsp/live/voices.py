@@ -22,10 +22,10 @@ def approach(seconds: float, time_constant: float) -> float:
 
 
 @kernel(_nrt=False)
-def follow_keys(instrument: Record, seconds: float) -> float:
-    """Move each voice's envelope, pitch and brightness on by `seconds`. Gives their total power."""
+def follow_keys(instrument: Record, seconds: float) -> tuple[float, float]:
+    """Move each voice's envelope, pitch and brightness on. Gives their total power and mean pitch in Hz."""
     tone = instrument["tract"]["source"] == TONE
-    total = 0.0
+    total = pitch = 0.0
     for note in range(128):
         voice = instrument["voices"][note]
         if voice["strikes"] != voice["strikes_seen"]:
@@ -52,7 +52,13 @@ def follow_keys(instrument: Record, seconds: float) -> float:
                 voice["envelope"] = voice["amplitude"] = 0.0
         voice["age"] = age + seconds
         total += voice["envelope"] ** 2
-    return total
+        pitch += voice["envelope"] ** 2 * voice["pitch"]
+    return total, _hz(pitch / total) if total else 0.0
+
+
+@kernel(_nrt=False)
+def _hz(pitch: float) -> float:
+    return 440.0 * 2.0 ** ((pitch - 69.0) / 12.0)
 
 
 @kernel(_nrt=False)
@@ -64,7 +70,7 @@ def add_voices(
         voice = instrument["voices"][note]
         if voice["envelope"] == 0.0:
             continue
-        hz = 440.0 * 2.0 ** ((voice["pitch"] - 69.0) / 12.0)
+        hz = _hz(voice["pitch"])
         step, rolloff = 2.0 * np.pi * hz / rate, voice["rolloff"]
         harmonics = top_hz / hz
         whole = int(harmonics)

@@ -72,15 +72,18 @@ def open_stream(
 
 def close_stream(stream: Stream) -> None:
     """Close a stream, or abandon it if its driver hangs, as JACK's does once the server has died."""
+
+    def close() -> None:
+        stream.close()
+        _open_streams.discard(stream)
+
     with _lock:
-        closer = threading.Thread(target=stream.close, name="close stream", daemon=True)
+        closer = threading.Thread(target=close, name="close stream", daemon=True)
         closer.start()
         closer.join(_CLOSE_SECONDS)
         if closer.is_alive():
             # It stays among the open streams: shutting PortAudio down would hang on it too.
             atexit.unregister(sys.modules["sounddevice"]._exit_handler)
-        else:
-            _open_streams.discard(stream)
 
 
 def _prepare_alsa(portaudio: Any, direction: Direction, description: Description, blocks: int) -> int:

@@ -26,7 +26,9 @@ def click(samples, rate, above_hz):
 
 def cents_off(samples, rate, note):
     """How far the strongest component within half an octave of a note lies from it."""
-    spectrum = np.abs(np.fft.rfft(samples * np.hanning(len(samples)), 1 << 20))
-    cents = 1200 * np.log2(np.fft.rfftfreq(1 << 20, 1 / rate)[1:] / 440) - 100 * (note - 69)
-    near = np.abs(cents) < 600
-    return cents[near][spectrum[1:][near].argmax()]
+    size, hz = 1 << (2 * len(samples)).bit_length(), 440 * 2 ** ((note - 69) / 12)
+    spectrum = np.abs(np.fft.rfft(samples * np.hanning(len(samples)), size))
+    low, high = (round(hz * 2**octaves * size / rate) for octaves in (-0.5, 0.5))
+    peak = low + spectrum[low:high].argmax()
+    left, top, right = np.log(spectrum[peak - 1 : peak + 2])
+    return 1200 * np.log2((peak + (left - right) / (2 * (left - 2 * top + right))) * rate / size / hz)

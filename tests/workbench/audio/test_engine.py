@@ -82,24 +82,26 @@ def test_the_microphone_hears_the_tone(engine):
 
 def test_a_device_that_is_absent_then_comes_goes_and_returns(sound, tmp_path):
     script = f"""
-        import numpy as np
+        from dsp.live import warm_up
         from tests import rigs
         from tests.workbench.audio.signals import level, sine, track
         from workbench.audio.engine import Engine
         from workbench.audio.microphone import Microphone
 
+        warm_up()
         engine, microphone = Engine(), Microphone()
         engine.player.set_track(track(sine(440, 100)))
         engine.player.play()
         engine.start()
-        for _ in range(2):
+        for loss in (False, True):
+            if loss:
+                rigs.wait_until(lambda: engine.poll() or engine.problem, "the loss")
+                rigs.wait_until(lambda: microphone.problem, "the microphone's loss")
             print(engine.problem)
             with rigs.pulseaudio({str(tmp_path)!r}), rigs.Capture() as capture:
                 rigs.wait_until(lambda: engine.poll() or level(capture.samples()[-2400:]) > 0.2, "sound")
                 assert not engine.problem
                 microphone.start()
-            rigs.wait_until(lambda: engine.poll() or engine.problem, "the loss")
-            rigs.wait_until(lambda: microphone.problem, "the microphone's loss")
         engine.close()
     """
     absent, lost = run_script(script, PULSE_SERVER=f"unix:{tmp_path}/pulse.sock").splitlines()
@@ -122,3 +124,16 @@ def test_without_portaudio_it_says_how_to_get_it_and_loads_nothing_heavy():
         engine.close()
     """
     assert run_script(script).endswith("sudo apt install libportaudio2 0.5 False\n")
+
+
+def test_an_unused_device_rests_and_wakes_for_the_next_note(sound, monkeypatch):
+    monkeypatch.setattr("workbench.audio.engine._AWAKE_AFTER_OPENING_SECONDS", 0.0)
+    engine = Engine()
+    engine.start()
+    rigs.wait_until(lambda: engine.poll() or engine.resting, "the rest")
+    assert not subprocess.check_output(["pactl", "list", "short", "sink-inputs"])
+    engine.instrument.sound = "tone"
+    with rigs.Capture() as capture:
+        engine.instrument.send(Message("note_on", note=57, velocity=100))
+        assert level(captured(capture, 0.5)) > 0.02
+    engine.close()
