@@ -42,7 +42,11 @@ class Mix:
     def notice(self) -> str:
         """How this differs from a plain average, if it does."""
         sentences = []
-        for sign, fate in ((0, "Left out as silent"), (-1, "Turned over so as not to cancel the rest")):
+        for sign, fate in (
+            (0, "silent, and left out of the mix"),
+            (-1, "inverted, and turned back for the mix"),
+        ):
             if numbers := [str(i + 1) for i, own in enumerate(self.signs) if own == sign]:
-                sentences.append(f"{fate}: channel {', '.join(numbers)}.")
+                subject = f"Channels {', '.join(numbers)} are" if numbers[1:] else f"Channel {numbers[0]} is"
+                sentences.append(f"{subject} {fate}.")
         return " ".join(sentences)

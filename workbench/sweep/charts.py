@@ -55,6 +55,7 @@ class ScoreChart(Chart):
         self._marks: Sequence[tuple[Item | None, float]] = ()
         self._picture = QPixmap()
         self.setMouseTracking(True)
+        self.setMinimumHeight(110)
 
     def display(self, scene: Scene) -> None:
         self.scene, self._picture = scene, QPixmap()

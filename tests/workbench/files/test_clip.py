@@ -64,7 +64,7 @@ def test_the_content_decides_the_format_not_the_name(tmp_path, speech, container
 
 @pytest.mark.parametrize(
     ("gains", "told"),
-    [((1, 1), ""), ((0, 1), "silent: channel 1"), ((1, -1), "channel 2"), ((0,) * 9 + (1,), "silent")],
+    [((1, 1), ""), ((0, 1), "1 is silent"), ((1, -1), "2 is inverted"), ((0,) * 9 + (1,), "silent")],
 )
 def test_channels_are_mixed_without_losing_the_sound(saved, speech, gains, told):
     clip = load_clip(saved(np.outer(speech, gains)), 8000)
