@@ -31,6 +31,7 @@ def sweep(
     --kbps 4,6,8,12,16. A file that cannot be read is reported and left out, and the exit status is then 1.
     """
     from workbench import background
+    from workbench.files.names import printable
     from workbench.sweep.batch import sweep_files
     from workbench.sweep.plan import parse_values, plan
     from workbench.sweep.points import QUICK_SCORES, available_scores
@@ -48,7 +49,7 @@ def sweep(
         raise
     if outcome.written:
         names = ", ".join(path.name for path in outcome.written)
-        print(f"Measured {outcome.points} points; wrote {names}")
+        print(f"Wrote {names} in {printable(str(out))}")
     if outcome.failures:
         raise typer.Exit(1)
 

@@ -18,7 +18,6 @@ from workbench.sweep.table import write_table
 
 @dataclass(frozen=True)
 class Outcome:
-    points: int
     failures: int
     written: list[Path]
 
@@ -52,7 +51,7 @@ def sweep_files(
             progress(done / (len(sources) * len(trials)))
         good = {name: points for name, points in files.items() if name not in failed}
         written = _write(folder, good, scores, rate, paths) if good else []
-    return Outcome(len(good) * len(trials), len(failed), written)
+    return Outcome(len(failed), written)
 
 
 def find_audio(inputs: Sequence[Path]) -> list[Path]:
