@@ -39,7 +39,7 @@ class FieldReader:
 @kernel
 def pack_bits(codes: Integers, bits: int) -> Integers:
     words = np.empty(len(codes) * bits // 32 + 1, np.uint32)
-    held, filled, position = 0, 0, 0
+    held, filled, position = np.int64(0), 0, 0
     for code in codes:
         held |= np.int64(code) << filled
         filled += bits
@@ -57,7 +57,7 @@ def _unpack_bits(octets: Integers, count: int, bits: int) -> Integers:
     padded = words.view(np.uint8)
     for n in range(len(octets)):
         padded[n] = octets[n]
-    held, filled, position = 0, 0, 0
+    held, filled, position = np.int64(0), 0, 0
     for n in range(count):
         if filled < bits:
             held |= np.int64(words[position]) << filled

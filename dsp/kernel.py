@@ -50,7 +50,7 @@ def kernel(function: Function | None = None, /, **options: Any) -> Any:
 
 def native_callback(signature: Any, function: Callable[..., Any]) -> Any:
     """Compile, or load, a kernel for a C library to call at its `.address`, without Python or the GIL."""
-    callback = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
+    callback: Any = CFunc(function, (signature.args, signature.return_type), {}, {"error_model": "numpy"})
     callback._cache = _Cache(function)
     callback.compile()
     return callback
@@ -60,13 +60,14 @@ class _Cache(FunctionCache):
     """What `cache=True` gives, in our folder. It leans on numba's internals, hence the pinned version."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
+        config: Any = numba.config
         with _declaring:
-            outer = numba.config.CACHE_DIR
-            numba.config.CACHE_DIR = str(cache_folder(function.__module__))
+            outer = config.CACHE_DIR
+            config.CACHE_DIR = str(cache_folder(function.__module__))
             try:
                 super().__init__(function)
             finally:
-                numba.config.CACHE_DIR = outer
+                config.CACHE_DIR = outer
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import its whole compiler, and scipy.linalg: a quarter of a second of every start.

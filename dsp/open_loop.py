@@ -72,7 +72,7 @@ class OpenLoop(Method[Predicted]):
     def synthesize(
         self, coded: Predicted, before: Predicted | None, after: Predicted | None, settings: Settings
     ) -> Floats:
-        past = np.zeros(settings.order)
+        past: Floats = np.zeros(settings.order)
         if before is not None:
             first_block = len(before.shrink) - -(-WARM_UP_SAMPLES // settings.block)
             past = _filtered(before, first_block, past, settings)[-settings.order :]

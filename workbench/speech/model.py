@@ -82,7 +82,7 @@ class SpeechModel:
 
     @property
     def settings(self) -> Settings | None:
-        return self.rendering and self.rendering.settings
+        return self.rendering.settings if self.rendering else None
 
     def open(self, origin: Path | Clip, channel: int | None = None) -> None:
         """Load a file, or take a recording. If that fails or is cancelled, what is open stays as it is."""
@@ -180,7 +180,7 @@ class SpeechModel:
     def _show(self, source: Source, clip: Clip, settings: Settings | None) -> None:
         opened = source is not self.source
         self.source, self.clip, self._opening, self._shown_choice = source, clip, None, self.choice
-        self.rendering = settings and Rendering(clip, settings)
+        self.rendering = Rendering(clip, settings) if settings else None
         if opened:
             self._set_measures(None, pending=True)
             self.listen("original" if source.decoded else self.listening)

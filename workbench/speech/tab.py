@@ -132,7 +132,7 @@ class SpeechTab(QWidget):
 
     def _add_shortcuts(self) -> None:
         timeline = self.model.timeline
-        actions: dict[str, Callable[[], object]] = {
+        actions: dict[str, Callable[[], None]] = {
             "Space": self._space,
             "L": self.transport.loop.click,
             "Home": lambda: timeline.seek(0),

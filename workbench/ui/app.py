@@ -21,7 +21,7 @@ def run_window(path: Path | None) -> int:
     app = make_application()
     window = open_window(path)
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: QTimer.singleShot(0, window.close))
+        signal.signal(number, lambda *_: window.speech.post(app.closeAllWindows))
     try:
         return app.exec()
     finally:

@@ -130,7 +130,11 @@ class Menus:
 def add_action(menu: QMenu, text: str, act: Callable[[], object], keys: str = "") -> QAction:
     action = QAction(text, menu)
     action.setShortcut(QKeySequence(keys))
-    action.triggered.connect(lambda: act())
+
+    def run() -> None:  # without Qt's `checked` argument
+        act()
+
+    action.triggered.connect(run)
     menu.addAction(action)
     return action
 
