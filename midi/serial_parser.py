@@ -4,15 +4,23 @@
 most of what a real keyboard sends down a wire.
 """
 
+from functools import lru_cache
+
 from mido import Message
 
 _SYSEX = 0xF0
 _SYSEX_END = 0xF7
 _FIRST_REALTIME = 0xF8
-_REALTIME = {status: Message.from_bytes([status]) for status in (0xF8, 0xFA, 0xFB, 0xFC, 0xFE, 0xFF)}
+_REALTIME = (0xF8, 0xFA, 0xFB, 0xFC, 0xFE, 0xFF)
 _DATA_BYTES = {status: 1 if 0xC0 <= status < 0xE0 else 2 for status in range(0x80, 0xF0)}
 _DATA_BYTES |= {0xF1: 1, 0xF2: 2, 0xF3: 1, 0xF6: 0}
 MAX_SYSEX_BYTES = 65536
+
+
+@lru_cache(maxsize=4096)
+def _decode(*data: int) -> Message:
+    """Copying a message is several times quicker than checking a new one."""
+    return Message.from_bytes(data)
 
 
 class SerialParser:
@@ -29,7 +37,7 @@ class SerialParser:
         for byte in data:
             if byte >= _FIRST_REALTIME:  # may come between any two bytes, and disturbs nothing
                 if byte in _REALTIME:
-                    messages.append(_REALTIME[byte])
+                    messages.append(_decode(byte).copy())
                 else:
                     self.stray += 1
                 continue
@@ -41,7 +49,7 @@ class SerialParser:
             else:
                 self._start(byte)
             if len(self._data) == _DATA_BYTES.get(self._status):
-                messages.append(Message.from_bytes([self._status, *self._data]))
+                messages.append(_decode(self._status, *self._data).copy())
                 self._finish()
         return messages
 

@@ -1,8 +1,9 @@
 """How quickly and how steadily the Jam tab answers, in the real window on Xvfb.
 
-python -m tools.bench_jam [latency] [flood] [long] [idle] [parser]
+python -m tools.bench_jam [latency] [flood] [parser] [long] [idle]
 """
 
+import atexit
 import itertools
 import multiprocessing
 import os
@@ -22,6 +23,7 @@ from PyQt5.QtCore import QEvent, QEventLoop, QObject, QTimer
 from PyQt5.QtWidgets import QWidget
 
 from midi.files import read_messages
+from midi.notes import NoteState
 from midi.recorder import Entry, parse_jam
 from midi.serial_parser import SerialParser
 from midi.sources.link import State
@@ -95,7 +97,8 @@ class Stopwatch(QObject):
         del self._listeners[0]
 
 
-def play_into(window: MainWindow, timed: Timed) -> Stopwatch:
+def play_into(window: MainWindow, timed: Timed) -> list[float]:
+    """The delays of those messages that change the notes; the rest give nothing to paint."""
     context = multiprocessing.get_context("spawn")
     go = context.Event()
     player = context.Process(target=perform, args=(timed, go))
@@ -107,7 +110,10 @@ def play_into(window: MainWindow, timed: Timed) -> Stopwatch:
     run_for(timed[-1][0] + 0.25)
     stopwatch.stop()
     run_until(lambda: not player.is_alive() and PORT not in window.jam.inputs.ports.names)
-    return stopwatch
+    state = NoteState()
+    return [
+        delay for (_, message), delay in zip(timed, stopwatch.delays, strict=False) if state.apply(message)
+    ]
 
 
 def first_seconds(seconds: float, speed: float) -> Timed:
@@ -120,19 +126,19 @@ def report(title: str, delays: list[float]) -> None:
 
 
 def latency(window: MainWindow) -> None:
-    timed = first_seconds(12, speed=6)
-    report("Message to pixels, 1366x768", play_into(window, timed).delays)
+    timed = first_seconds(20, speed=6)
+    report("Message to pixels, 1366x768", play_into(window, timed))
 
     alphas = itertools.cycle((1.0, 2.0, 3.0, 4.0, 5.0))
     drag = QTimer(interval=30, timeout=lambda: window.speech.choose(alpha=next(alphas)))  # type: ignore[call-arg]
     window.speech.timeline.play()
     drag.start()
-    report("  while the codec recodes and plays", play_into(window, timed).delays)
+    report("  while the codec recodes and plays", play_into(window, timed))
     drag.stop()
     window.speech.timeline.pause()
 
     window.jam_tab.toggle_stage()
-    report("  on the stage at 1920x1080", play_into(window, timed).delays)
+    report("  on the stage at 1920x1080", play_into(window, timed))
     window.jam_tab.toggle_stage()
 
 
@@ -141,7 +147,7 @@ def flood(window: MainWindow) -> None:
     sent = [
         (index / 3000, message) for index, (_, message) in zip(range(30_000), endless_jam(), strict=False)
     ]
-    report("3,000 messages a second", play_into(window, sent).delays)
+    report("3,000 messages a second", play_into(window, sent))
     recorded = [entry.message.bytes() for entry in parse_jam(window.jam.recorder.contents(), "")]
     print(f"  recorded in order, none dropped: {recorded[: len(sent)] == [m.bytes() for _, m in sent]}")
 
@@ -173,15 +179,21 @@ def processor_seconds() -> float:
     """Of this process and its children."""
     mark = f"Pid:\t{os.getpid()}\n"  # matches PPid too
     family = [status.parent for status in Path("/proc").glob("[0-9]*/status") if mark in status.read_text()]
+    family = [process for process in family if (process / "exe").samefile(sys.executable)]  # not the rigs
     tasks = [task for process in family for task in (process / "task").iterdir()]
     return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
 
 def idle(window: MainWindow) -> None:
-    run_for(3)
-    before = processor_seconds()
-    run_for(10)
-    print(f"Nothing played: {10 * (processor_seconds() - before):.2f}% of one core, child processes included")
+    """The window lets the sound output go ten minutes after the last note; this closes it sooner."""
+    for output in ("open", "closed"):
+        run_for(2)
+        before = processor_seconds()
+        run_for(10)
+        print(
+            f"Nothing played, sound output {output}: {10 * (processor_seconds() - before):.2f}% of one core"
+        )
+        window.engine.close()
 
 
 def parser(window: MainWindow) -> None:
@@ -191,24 +203,25 @@ def parser(window: MainWindow) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (idle, latency, flood, parser, long)}
-    with ExitStack() as stack:
-        for rig in (rigs.display("1920x1080"), rigs.pulseaudio(), rigs.jack()):
-            os.environ.update(stack.enter_context(rig))
-        os.environ["WORKBENCH_HOME"] = stack.enter_context(tempfile.TemporaryDirectory())
-        app = make_application()
-        window = open_window(None)
-        window.resize(1366, 768)
-        run_until(lambda: window.property("settled"))
-        window.tabs.setCurrentIndex(1)
-        run_for(3)
-        try:
-            for name in sys.argv[1:] or parts:
-                parts[name](window)
-        finally:
-            window.close()
-            background.shut_down()
-            sip.delete(app)  # before its display goes
+    parts = {part.__name__: part for part in (latency, flood, parser, long, idle)}
+    servers = ExitStack()
+    atexit.register(servers.close)  # after Qt and PortAudio, which abort if their servers go first
+    for rig in (rigs.display("1920x1080"), rigs.pulseaudio(), rigs.jack()):
+        os.environ.update(servers.enter_context(rig))
+    os.environ["WORKBENCH_HOME"] = servers.enter_context(tempfile.TemporaryDirectory())
+    app = make_application()
+    window = open_window(None)
+    window.resize(1366, 768)
+    run_until(lambda: window.property("settled"))
+    window.tabs.setCurrentIndex(1)
+    run_for(3)
+    try:
+        for name in sys.argv[1:] or parts:
+            parts[name](window)
+    finally:
+        window.close()
+        background.shut_down()
+        sip.delete(app)
 
 
 if __name__ == "__main__":

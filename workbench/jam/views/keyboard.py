@@ -182,7 +182,8 @@ class NotesView(View):
         baseline = box.center().y() + tallest / 2
         for name, lettering, size, x in zip(names, letterings, sizes, places, strict=True):
             ink = colors.text if name.sounding else blend(colors.muted, colors.panel, 0.45)
-            lettering.draw(painter, x, baseline, size * squeeze, ink, CENTRE)
+            # Velocity makes too many sizes to be worth caching.
+            lettering.fill(painter, x - lettering.width * size * squeeze / 2, baseline, size * squeeze, ink)
 
 
 def spread(wishes: list[float], widths: list[float], room: float) -> list[float]:

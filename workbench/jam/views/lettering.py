@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from PyQt5.QtCore import QRectF, Qt
-from PyQt5.QtGui import QColor, QFont, QPainter, QPainterPath, QRawFont, QTransform
+from PyQt5.QtCore import QPointF, QRectF, Qt
+from PyQt5.QtGui import QColor, QFont, QPainter, QPainterPath, QPixmap, QRawFont, QTransform
 
 from workbench.paths import ASSETS
 
@@ -15,16 +15,17 @@ _CAPITAL = 728  # Inter's cap height, in those units
 _STAFF_SPACE = _EM / 4  # in every SMuFL font
 # Bravura's accidentals for chord symbols, which are heavier than those of the staff.
 _ACCIDENTALS = {"♭": "\ued60", "♮": "\ued61", "♯": "\ued62"}
+_LARGEST_STAMP = 64  # pixels
 _FLAG = re.compile(r"m(?!aj)|dim|aug|")  # what tells most about a chord stays large, on the line
 
 Run = tuple[str, float, float]  # text, its size, and how far it is raised
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lettering:
-    """An outline whose capitals are 1 high, standing on y = 0 and starting at x = 0."""
+    """Outlines whose capitals are 1 high, standing on y = 0 and starting at x = 0."""
 
-    path: QPainterPath
+    glyphs: tuple[tuple[QPainterPath, QTransform], ...]  # shared outlines, and where each stands
     width: float
 
     def fit(self, size: float, width: float) -> float:
@@ -40,13 +41,47 @@ class Lettering:
         color: str | QColor,
         align: float = LEFT,
     ) -> None:
-        painter.setWorldTransform(QTransform(size, 0, 0, size, x - align * self.width * size, baseline))
-        painter.fillPath(self.path, QColor(color))
+        """Small lettering, which recurs, is stamped from a cache at the nearest pixel and half size."""
+        device = painter.device()
+        ratio = device.devicePixelRatioF() if device else 1.0
+        left = x - align * self.width * size
+        if size * ratio > _LARGEST_STAMP:
+            self.fill(painter, left, baseline, size, color)
+        else:
+            stamp, dx, dy = _stamp(self, round(2 * size * ratio) / 2, QColor(color).rgb(), ratio)
+            painter.drawPixmap(QPointF(round(left * ratio) + dx, round(baseline * ratio) + dy) / ratio, stamp)
+
+    def fill(self, painter: QPainter, left: float, baseline: float, size: float, color: str | QColor) -> None:
+        whole, ink = QTransform(size, 0, 0, size, left, baseline), QColor(color)
+        for outline, place in self.glyphs:
+            painter.setWorldTransform(place * whole)
+            painter.fillPath(outline, ink)
         painter.resetTransform()
 
     def centre(self, painter: QPainter, box: QRectF, size: float, color: str | QColor) -> None:
         size = self.fit(size, box.width())
         self.draw(painter, box.center().x(), box.center().y() + size / 2, size, color, CENTRE)
+
+
+@lru_cache(maxsize=384)
+def _stamp(lettering: Lettering, size: float, rgb: int, ratio: float) -> tuple[QPixmap, int, int]:
+    """The pixels, and where their corner lies from the lettering's origin."""
+    bounds = QRectF()
+    for outline, place in lettering.glyphs:
+        bounds |= place.mapRect(outline.controlPointRect())
+    box = QTransform.fromScale(size, size).mapRect(bounds).toAlignedRect()
+    stamp = QPixmap(box.width() + 1, box.height() + 1)
+    stamp.fill(Qt.GlobalColor.transparent)
+    with QPainter(stamp) as painter:
+        painter.setRenderHint(QPainter.Antialiasing)
+        lettering.fill(painter, -box.left(), -box.top(), size, QColor(rgb))
+    stamp.setDevicePixelRatio(ratio)
+    return stamp, box.left(), box.top()
+
+
+def prepare() -> None:
+    """Trace the usual characters now, so that the first chord does not wait for them."""
+    words("ABCDEFG♭♯/0123456789majdisugKeyorVcn ")
 
 
 def words(text: str) -> Lettering:
@@ -72,21 +107,19 @@ def chord_name(parts: tuple[str, str, str]) -> Lettering:
 def music_sign(character: str) -> Lettering:
     """A SMuFL glyph, whose size is that of one staff space."""
     path, advance = _glyph("Bravura.otf", character)
-    return Lettering(
-        QTransform.fromScale(1 / _STAFF_SPACE, 1 / _STAFF_SPACE).map(path), advance / _STAFF_SPACE
-    )
+    place = QTransform.fromScale(1 / _STAFF_SPACE, 1 / _STAFF_SPACE)
+    return Lettering(((path, place),), advance / _STAFF_SPACE)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _set(runs: tuple[Run, ...]) -> Lettering:
-    path, x = QPainterPath(), 0.0
-    path.setFillRule(Qt.FillRule.WindingFill)
+    glyphs, x = [], 0.0
     for text, size, rise in runs:
         for character in text:
             outline, advance = _character(character)
-            path.addPath(QTransform(size, 0, 0, size, x, -rise).map(outline))
+            glyphs.append((outline, QTransform(size, 0, 0, size, x, -rise)))
             x += advance * size
-    return Lettering(path, x)
+    return Lettering(tuple(glyphs), x)
 
 
 @cache

@@ -62,7 +62,7 @@ class StaffView(View):
 
     def draw(self, painter: QPainter, box: QRectF, colors: Colors) -> None:
         signature, heads = self.content
-        space = min(box.height() / _HEIGHT, box.width() / _WIDTH)
+        space = max(int(min(box.height() / _HEIGHT, box.width() / _WIDTH)), 2)  # whole, for even lines
         width = min(box.width() / space, 1.3 * _WIDTH)
         pen = _Engraver(
             painter, space, box.center().x() - width * space / 2, box.center().y() - _HEIGHT * space / 2

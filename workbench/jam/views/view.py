@@ -1,5 +1,6 @@
 """What the views have in common."""
 
+from functools import lru_cache
 from typing import Any
 
 from PyQt5.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation
@@ -77,6 +78,7 @@ class ScrollingView(View):
         self.update()
 
 
+@lru_cache(maxsize=128)
 def blend(color: str, ground: str, share: float) -> QColor:
     """An opaque colour, `share` of the way from `ground` to `color`."""
     top, bottom = QColor(color).rgb().to_bytes(4)[1:], QColor(ground).rgb().to_bytes(4)[1:]
