@@ -41,7 +41,8 @@ def follow_keys(instrument: Record, seconds: float) -> tuple[float, float]:
         glide = approach(seconds, _GLIDE_SECONDS)
         if voice["envelope"] == 0.0:
             glide = 1.0
-            voice["phase"] = 2.4 * note  # octaves struck together do not pile their pulses up
+            # The first pulse comes at once, not a period later; those of a chord are a little apart.
+            voice["phase"] = -2.0 * np.pi * _hz(note + voice["bend"]) * (0.0006 + 0.0001 * (note % 7))
         voice["pitch"] += glide * (note + voice["bend"] - voice["pitch"])
         voice["rolloff"] += glide * (rolloff - voice["rolloff"])
         if voice["sounding"] or age < _SHORTEST_NOTE_SECONDS:

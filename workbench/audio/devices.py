@@ -58,7 +58,7 @@ def open_stream(
         stream = None
         try:
             rate = round(description["default_samplerate"])
-            if portaudio.query_hostapis(description["hostapi"])["name"] == "ALSA":
+            if is_alsa(description):
                 rate = _prepare_alsa(portaudio, direction, description, blocks)
             stream = make(portaudio, description, rate)
             _open_streams.add(stream)
@@ -84,6 +84,10 @@ def close_stream(stream: Stream) -> None:
         if closer.is_alive():
             # It stays among the open streams: shutting PortAudio down would hang on it too.
             atexit.unregister(sys.modules["sounddevice"]._exit_handler)
+
+
+def is_alsa(description: Description) -> bool:
+    return bool(_portaudio().query_hostapis(description["hostapi"])["name"] == "ALSA")
 
 
 def _prepare_alsa(portaudio: Any, direction: Direction, description: Description, blocks: int) -> int:
