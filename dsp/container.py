@@ -36,8 +36,11 @@ def write(settings: Settings, length: int, payloads: Iterable[bytes]) -> Iterato
 
 
 def file_size(settings: Settings, length: int, payload_sizes: Iterable[int]) -> int:
-    segments = sum(len(_varint(size)) + size for size in payload_sizes)
-    return len(_header(settings, length)) + segments + _CHECKSUM.size
+    return len(_header(settings, length)) + sum(map(segment_size, payload_sizes)) + _CHECKSUM.size
+
+
+def segment_size(payload_size: int) -> int:
+    return len(_varint(payload_size)) + payload_size
 
 
 def read(data: bytes) -> Contents:

@@ -62,6 +62,17 @@ def finish_encoder(state: Integers, data: Integers) -> int:
     return int(length)
 
 
+def finish_in_full(state: Integers, data: Integers) -> int:
+    """`finish_encoder`, keeping the trailing zeros, for a reader that checks `at_end`."""
+    finish_encoder(state, data)
+    return int(state[_POSITION])
+
+
+def at_end(state: Integers, length: int) -> bool:
+    """Whether the decoder stands exactly where `finish_in_full` left `length` bytes."""
+    return bool(state[_POSITION] - 5 == length and state[_LOW] < _BOTTOM)
+
+
 @kernel
 def bits_written(state: Integers) -> float:
     """For accounting only."""

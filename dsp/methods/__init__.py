@@ -21,6 +21,7 @@ METHODS = {
     "lpc": Entry(2, "Both the coefficients and the residual are quantized"),
     "closed-loop": Entry(3, "Predicts from decoded samples, so that errors never build up"),
     "vocoder": Entry(4, "Buzz or noise through the filter, at 2.4 kbit/s"),
+    "compact": Entry(5, "The best speech per bit, from 2 to 32 kbit/s"),
 }
 DEFAULT_METHOD = "lpc"
 

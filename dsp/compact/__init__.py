@@ -1,0 +1,1 @@
+"""The stages of the `compact` method, one a file. See docs/compact.md."""

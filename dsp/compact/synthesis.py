@@ -1,0 +1,77 @@
+"""From coded values to the excitation, and through the all-pole filter to speech."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from dsp import predictor
+from dsp.arrays import Floats, Integers
+from dsp.compact import envelope, pitch, postfilter
+from dsp.compact.lanes import LANES
+from dsp.compact.layout import BLOCKS, CEILING, SLOTS, Coded, frame_length
+from dsp.compact.pitch import PHASES
+from dsp.compact.tables import Tables
+from dsp.kernel import kernel
+
+HISTORY = 320  # samples: more than the longest period and its taps
+_HEADROOM = 1.5  # over the segment's peak, where the output is clipped
+
+
+def render(coded: Coded, tables: Tables, first_frame: int = 0) -> Floats:
+    """The segment's finished samples from `first_frame` on, to the end of its last frame."""
+    start, coefficients = (
+        first_frame * frame_length(tables.rate),
+        filters(coded.envelope, tables, first_frame),
+    )
+    by_slot = {
+        name: getattr(coded, name)[first_frame * SLOTS :] for name in ("levels", "gains", "lags", "fineness")
+    }
+    plain = speech(excitation(coded, tables)[start:], coefficients)
+    samples = postfilter.enhance(
+        plain, replace(coded, pulses=coded.pulses[start:], **by_slot), coefficients, tables
+    )
+    return np.clip(samples, -_HEADROOM, _HEADROOM) * np.float32(2.0**coded.exponent)
+
+
+def innovation_levels(levels: Integers, gains: Integers, tables: Tables) -> Floats:
+    """For each slot, the RMS of what the pitch predictor is expected to miss."""
+    return tables.levels[levels] * tables.unpredicted[gains]
+
+
+def steps(levels: Integers, gains: Integers, fineness: Integers, tables: Tables) -> Floats:
+    return innovation_levels(levels, gains, tables) * tables.steps[fineness]
+
+
+def pitch_filters(lags: Integers, gains: Integers, tables: Tables) -> tuple[Integers, Floats]:
+    """For each block, the period and the taps that predict from it."""
+    periods = pitch.periods(lags, gains, tables.rate)
+    return periods, tables.taps[np.repeat(gains, BLOCKS // SLOTS), periods % PHASES]
+
+
+def filters(codes: Integers, tables: Tables, first_frame: int = 0) -> Floats:
+    return envelope.filters(envelope.dequantize(codes, tables.predictor, tables.books)[first_frame:])
+
+
+def excitation(coded: Coded, tables: Tables) -> Floats:
+    step_sizes = steps(coded.levels, coded.gains, coded.fineness, tables)
+    return _excite(coded.pulses, step_sizes, *pitch_filters(coded.lags, coded.gains, tables))
+
+
+def speech(drive: Floats, coefficients: Floats) -> Floats:
+    order = coefficients.shape[1]
+    signal = np.concatenate([np.zeros(order), drive])
+    predictor.reconstruct(signal, coefficients, len(drive) // len(coefficients), CEILING)
+    return signal[order:]
+
+
+@kernel
+def _excite(pulses: Integers, step_sizes: Floats, periods: Integers, taps: Floats) -> Floats:
+    signal, size = np.zeros(HISTORY + len(pulses) + LANES, np.float32), len(pulses) // len(periods)
+    for block in range(len(periods)):
+        start = HISTORY + block * size
+        pitch.delay(signal, start, periods[block], taps[block], signal, start, size)
+        step = step_sizes[block // (BLOCKS // SLOTS)]
+        part, added = signal[start:], pulses[block * size :]
+        for n in range(size):
+            part[n] += step * np.float32(added[n])
+    return signal[HISTORY:-LANES]

@@ -1,0 +1,96 @@
+"""Where the quantizing noise should go: how much of it each band of each slot can bear.
+
+The search sees this as a weighting filter, which would turn exactly that noise white. One number, the
+`sharpness`, lowers the noise everywhere at once (in natural logarithms of power), and so sets the bit rate.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from dsp.arrays import Floats
+from dsp.compact.analysis import BANDS, Analysis, band_shapes, cosine_transform
+from dsp.compact.lanes import LANES
+from dsp.compact.lsf import levinson
+from dsp.compact.matrices import multiply
+from dsp.compact.tuning import Tuning
+from dsp.kernel import kernel
+
+_KNOTS = (150, 400, 1000, 2200, 3800, 7000)  # Hz
+
+
+@dataclass(frozen=True)
+class Weighting:
+    filters: Floats
+    """(slots, LANES + 1): the taps of an FIR filter, for a sharpness of zero."""
+    ratios: Floats
+    """(BANDS, slots): the power of the signal over that of the noise, for a sharpness of zero."""
+    widths: Floats
+    """(BANDS, 1): each band's share of the spectrum."""
+
+    def wanted(self, scale: Floats | float) -> Floats:
+        """(BANDS, slots): the same ratios, with the noise divided by `scale`."""
+        return self.ratios * np.asarray(scale, np.float32)
+
+    def share_heard(self, sharpness: float) -> Floats:
+        """For each slot, how much of the spectrum stands above the noise."""
+        wanted = self.wanted(math.exp(sharpness))
+        return self.mean(wanted / (1 + wanted))
+
+    def mean(self, by_band: Floats) -> Floats:
+        return (by_band * self.widths).sum(0)
+
+
+def weigh(analysis: Analysis, rate: int, tuning: Tuning) -> Weighting:
+    hertz, widths, spreading, cosines = _geometry(rate)
+    slots, power = analysis.slots, analysis.power
+    masking = power + math.exp(tuning.spreading) * multiply(spreading, power)
+    masking = masking + (math.exp(tuning.threshold) * (500 / (hertz + 500)) ** 2).astype(np.float32)
+    heard = np.sqrt(np.sqrt(masking))
+    tilt = np.interp(np.log(hertz), np.log(_KNOTS), [getattr(tuning, f"noise_{knot}") for knot in _KNOTS])
+    noise = np.exp(
+        tuning.own_band * np.log(masking)
+        + tuning.own_slot * 4 * np.log(heard.mean(0))
+        + tuning.syllable * 2 * np.log(_smoothed(heard * heard, slots, 0.9))
+        + tilt.astype(np.float32)
+    )
+    correlations = multiply(cosines, noise)[: LANES + 1, :slots]
+    filters = _whitening_filters(np.ascontiguousarray(correlations.T, np.float64))
+    return Weighting(filters * np.float32(analysis.loudness**-0.5), (power / noise)[:, :slots], widths)
+
+
+@cache
+def _geometry(rate: int) -> tuple[Floats, Floats, Floats, Floats]:
+    shapes = band_shapes(rate)
+    hertz = (shapes * np.linspace(0, rate / 2, shapes.shape[1])).sum(1) / shapes.sum(1)
+    above = np.subtract.outer(np.arange(BANDS), np.arange(BANDS))
+    spreading = np.where(above > 0, 0.35, 0.2) ** np.abs(above)  # masking reaches further upwards
+    cosines = np.einsum("lk,bk->lb", cosine_transform(shapes.shape[1]), shapes)
+    widths = cosines[0][:, None]
+    return hertz[:, None], widths.astype(np.float32), spreading.astype(np.float32), cosines.astype(np.float32)
+
+
+@kernel
+def _smoothed(values: Floats, slots: int, memory: float) -> Floats:
+    """Averaged over time, forwards and then backwards."""
+    smooth = values.copy()
+    for slot in range(1, slots):
+        for band in range(len(values)):
+            smooth[band, slot] += memory * (smooth[band, slot - 1] - smooth[band, slot])
+    for slot in range(slots - 2, -1, -1):
+        for band in range(len(values)):
+            smooth[band, slot] += memory * (smooth[band, slot + 1] - smooth[band, slot])
+    return smooth
+
+
+@kernel
+def _whitening_filters(correlations: Floats) -> Floats:
+    filters, polynomial = np.empty(correlations.shape, np.float32), np.empty(correlations.shape[1])
+    for slot in range(len(correlations)):
+        correlations[slot, 0] *= 1 + 2e-5
+        scale = levinson(correlations[slot], polynomial) ** -0.5
+        for k in range(len(polynomial)):
+            filters[slot, k] = polynomial[k] * scale
+    return filters
