@@ -9,23 +9,23 @@ import numpy as np
 from psygnal import Signal
 
 from dsp.methods import METHODS, get_method
-from dsp.settings import Settings
 from workbench.errors import WorkbenchError
 from workbench.files.clip import Clip, resampled_clip
 from workbench.lab.snapshots import Snapshot, Snapshots
-from workbench.speech import source as speech_source
 from workbench.speech.choice import Choice
 from workbench.speech.model import SpeechModel
 from workbench.sweep.engine import Source, score_samples, sweep
-from workbench.sweep.plan import Trial, axis_names, plan, trial_values
+from workbench.sweep.plan import Axes, Trial, axis_names, plan, trial_values
 from workbench.sweep.points import QUICK_SCORES, Measures, available_scores
 from workbench.worker import Check, Worker
 
-VIEWS = ("curves", "map", "rates")
 MAX_SECONDS = 30
-_GRID_BITS = range(1, 17)
-_ALPHAS = {"curves": (1, 1.5, 2, 3, 6), "map": (1, 1.5, 2, 2.5, 3, 4, 6, 8)}
-_RATE_AXES: dict[str, Sequence[float]] = {"bits": range(1, 9), "kbps": (2, 3, 4, 6, 8, 12, 16, 24, 32)}
+_KBPS = (2, 3, 4, 6, 8, 12, 16, 24, 32)
+_AXES: dict[str, Axes] = {
+    "curves": {"bits": range(1, 17), "alpha": (1, 1.5, 2, 3, 6), "kbps": _KBPS},
+    "map": {"bits": range(1, 17), "alpha": (1, 1.5, 2, 2.5, 3, 4, 6, 8), "kbps": _KBPS},
+    "rates": {"bits": range(1, 9), "kbps": _KBPS},
+}
 _REST_SECONDS = 0.3
 
 
@@ -50,11 +50,11 @@ class Results:
 
 @dataclass(frozen=True)
 class _Request:
-    opened: speech_source.Source
     excerpt: Excerpt
     view: str
-    choice: Choice
-    """Without the values that the view sweeps, so that moving their sliders starts nothing."""
+    methods: tuple[str, ...]
+    fixed: dict[str, float]
+    """The values that the view does not sweep. Moving the others' sliders starts nothing."""
     snapshots: tuple[Snapshot, ...]
 
 
@@ -64,7 +64,7 @@ class SweepModel:
     def __init__(self, speech: SpeechModel, snapshots: Snapshots) -> None:
         self.speech, self.snapshots = speech, snapshots
         self.scores = available_scores()
-        self.chosen_view = speech.preferences.choice("sweep.view", VIEWS[0], VIEWS)
+        self.chosen_view = speech.preferences.choice("sweep.view", "curves", _AXES)
         self.view = self.chosen_view
         """The view that `trials` are for: a method without r and alpha has only "rates"."""
         self.trials: Sequence[Trial] = ()
@@ -114,8 +114,11 @@ class SweepModel:
         """Set the sliders to a point, or switch to a pinned version, and play it."""
         if isinstance(item, Snapshot):
             self.speech.audition(item.track)
-        else:
-            self.speech.choose(item.method, None, **trial_values(item))
+        elif (source := self.speech.source) and (clip := self.speech.clip):
+            values = trial_values(item)
+            # What plays must be what was measured, also by a method that would pick another sample rate.
+            suits = Choice(item.method, self.speech.choice.rate, values).rate_for(source) == clip.rate
+            self.speech.choose(item.method, None if suits else str(clip.rate), **values)
             self.speech.listen("reconstruction")
         self.speech.timeline.play()
 
@@ -123,12 +126,13 @@ class SweepModel:
         self._refresh(_REST_SECONDS)
 
     def _refresh(self, delay: float = 0) -> None:
-        opened, clip, settings = self.speech.source, self.speech.clip, self.speech.settings
-        if not self._active or opened is None or clip is None or settings is None:
+        clip, settings = self.speech.clip, self.speech.settings
+        if not self._active or clip is None or settings is None:
             return
         view = self.chosen_view if self.has_grid else "rates"
-        choice = self._fixed_part(settings, view)
-        request = _Request(opened, self._excerpt_of(clip), view, choice, tuple(self.snapshots.items))
+        methods = tuple(METHODS) if view == "rates" else (settings.method,)
+        fixed = {name: value for name, value in self.speech.choice.values.items() if name not in _AXES[view]}
+        request = _Request(self._excerpt_of(clip), view, methods, fixed, tuple(self.snapshots.items))
         if request == self._request:
             return
         if self.results is None or request.excerpt != self.excerpt:
@@ -144,12 +148,6 @@ class SweepModel:
         start, stop = (round(time * clip.rate) for time in self.speech.timeline.region or (0, clip.seconds))
         start = min(start, clip.length - 1)
         return Excerpt(clip, start, min(max(stop, start + 1), start + MAX_SECONDS * clip.rate, clip.length))
-
-    def _fixed_part(self, settings: Settings, view: str) -> Choice:
-        choice = self.speech.choice
-        swept = ("bits", "kbps") if view == "rates" else ("bits", "kbps", "alpha")
-        values = {name: value for name, value in choice.values.items() if name not in swept}
-        return Choice("" if view == "rates" else settings.method, choice.rate, values)
 
     def _run(self, request: _Request, results: Results, check: Check) -> None:
         """On the worker, which only waits for the children."""
@@ -188,22 +186,13 @@ class SweepModel:
 
 
 def _plan(request: _Request) -> list[Trial]:
-    choice, rate = request.choice, request.excerpt.clip.rate
-    axes: dict[str, Sequence[float]] = {name: [value] for name, value in choice.values.items()}
-    if request.view == "rates":
-        methods, axes = list(METHODS), axes | _RATE_AXES
-    else:
-        methods, axes = [choice.method], axes | {"bits": _GRID_BITS, "alpha": _ALPHAS[request.view]}
+    rate = request.excerpt.clip.rate
+    axes = {**{name: [value] for name, value in request.fixed.items()}, **_AXES[request.view]}
     trials: list[Trial] = []
-    for method in methods:
+    for method in request.methods:
         if rate in (get_method(method).rates or [rate]):
             trials += plan([method], {name: axes[name] for name in axis_names(method)}, rate)
-    # A point must be what a click on it plays, so those that the sliders would code at another rate go.
-    return [
-        it
-        for it in trials
-        if Choice(it.method, choice.rate, trial_values(it)).rate_for(request.opened) == rate
-    ]
+    return trials
 
 
 def _passes(view: str, scores: Sequence[str]) -> list[Sequence[str]]:

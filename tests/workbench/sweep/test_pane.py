@@ -57,6 +57,11 @@ def test_every_method_and_pinned_version_is_on_the_rate_curves(qtbot, window, pa
     click(qtbot, pane, opus)
     assert window.speech.auditioned is opus.track
 
+    narrow = make_settings("compact", 8000, kbps=16)
+    pane.model.play(narrow)
+    settle(qtbot, window)
+    assert narrow in places and window.speech.settings == narrow and window.speech.auditioned is None
+
 
 def test_a_sweep_can_be_stopped_and_resumed_and_rests_while_closed(qtbot, window, pane):
     pane.model.stop()
