@@ -85,7 +85,9 @@ class Recorder:
                     self._file = self._file or self._create()
                     del self._unwritten[: self._file.write(self._unwritten)]
             except OSError as error:
-                self.problem = f"The jam cannot be saved in {self.folder}: {error.strerror}."
+                self.problem = (
+                    f"The jam cannot be saved in {self.folder}: {error.strerror}. Export it before you quit."
+                )
                 return
             self.problem = ""
             if self._file and self._sync is None:

@@ -185,7 +185,7 @@ def processor_seconds() -> float:
 
 
 def idle(window: MainWindow) -> None:
-    """The window lets the sound output go ten minutes after the last note; this closes it sooner."""
+    """With the sound off, the window closes its output after ten minutes. This does so at once."""
     for output in ("open", "closed"):
         run_for(2)
         before = processor_seconds()

@@ -89,7 +89,7 @@ class Inputs:
     def use_port(self, name: str, wanted: bool) -> None:
         self._port_choices = self._port_choices | {name: wanted}
         self._preferences.set("jam.ports", self._port_choices)
-        self.ports.refresh()
+        threading.Thread(target=self.ports.refresh, daemon=True).start()  # closing a port takes a moment
 
     @property
     def baud(self) -> int:

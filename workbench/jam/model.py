@@ -19,6 +19,7 @@ from mido import Message
 from psygnal import Signal
 
 from midi.recorder import Entry, Recorder
+from midi.sources.link import State
 from midi.sources.replay import Song
 from workbench import paths
 from workbench.jam.inputs import Inputs
@@ -61,6 +62,7 @@ class JamModel:
         instrument.sound = preferences.choice("jam.sound", "tone", SOUNDS)
         self._jobs: queue.SimpleQueue[_Job] = queue.SimpleQueue()
         self._closed = False
+        self._unrecorded: str | None = None
         self._thread = threading.Thread(target=self._follow, name="jam", daemon=True)
         self._thread.start()
         self.set_options()
@@ -85,9 +87,21 @@ class JamModel:
         self.instrument.sound = sound
         self.preferences.set("jam.sound", sound)
 
-    def replay(self, name: str, song: Song) -> None:
+    def troubles(self, urgent: bool = False) -> str:
+        """What is wrong with sources or recording, a line each. A port that never opened is not urgent."""
+        statuses = self.inputs.statuses.values()
+        texts = [status.text for status in statuses if not (urgent and status.state is State.FAILED)]
+        return "\n".join(filter(None, [*texts, self.recorder.problem]))
+
+    def replay(self, name: str, song: Song, record: bool = True) -> None:
+        """A recorded jam is not recorded again, or hearing this one back would double it."""
+
+        def begin(follower: Follower) -> None:
+            follower.forget()
+            self._unrecorded = None if record else name
+
         self.inputs.stop_replay()
-        self._jobs.put(Follower.forget)
+        self._jobs.put(begin)
         self.inputs.play(name, song)
 
     def new_jam(self) -> None:
@@ -149,7 +163,8 @@ class JamModel:
         if not isinstance(job, Entry):
             job(follower)
             return
-        self.recorder.add(job)
+        if job.source != self._unrecorded:
+            self.recorder.add(job)
         self.log.append(job)
         if job.shown:
             follower.hear(job.seconds, job.source, job.message)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PyQt5.QtCore import Qt, QUrl, pyqtSignal
+from PyQt5.QtCore import Qt, QUrl
 from PyQt5.QtGui import QDesktopServices, QShowEvent
 from PyQt5.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -12,20 +12,19 @@ from midi.recorder import Recording, recordings
 from workbench.errors import describe
 from workbench.jam import songs
 from workbench.jam.model import JamModel
-from workbench.jam.transport import clock
+from workbench.speech.waveforms import clock
 from workbench.ui import dialogs
 from workbench.ui.threads import in_thread, when_done
 from workbench.ui.widgets import button, column, label, row
 
+_EMPTY = "Nothing yet. Recording starts with the first note."
 _PATH = Qt.ItemDataRole.UserRole  # None stands for the jam in progress
 
 
 class RecordingsPane(QWidget):
-    replay_wanted = pyqtSignal(Path)
-
-    def __init__(self, model: JamModel) -> None:
+    def __init__(self, model: JamModel, replay: Callable[[Path], None]) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._open = model, replay
         self.list = QListWidget()
         self.list.setToolTip("Every jam is recorded by itself, and survives a crash")
         self.list.setStyleSheet("QListWidget::item { padding: 6px }")
@@ -76,7 +75,8 @@ class RecordingsPane(QWidget):
         self.list.setCurrentRow(list(rows).index(chosen) if chosen in rows else 0)
         for each in (self.replay, self.midi, self.chart):
             each.setEnabled(bool(rows))
-        self._say("" if rows else "Nothing yet. Recording starts with the first note.")
+        if not rows or self.outcome.text() == _EMPTY:
+            self._say("" if rows else _EMPTY)
 
     def _say(self, text: str) -> None:
         self.outcome.setText(text)
@@ -88,7 +88,7 @@ class RecordingsPane(QWidget):
 
     def _replay(self) -> None:
         if path := self._chosen() or self._model.recorder.path:
-            self.replay_wanted.emit(path)
+            self._open(path)
 
     def _export_chart(self) -> None:
         options = self._model.options
@@ -120,4 +120,4 @@ class RecordingsPane(QWidget):
 def _describe(recording: Recording) -> str:
     when = f"{recording.started:%a} {recording.started.day} {recording.started:%b %Y, %H:%M}"
     title = when if recording.path.stem.startswith(f"{recording.started:%Y-%m-%d}") else recording.path.stem
-    return f"{title}\n{clock(recording.seconds)}" + ("" if recording.finished else ", recovered")
+    return f"{title}\n{clock(recording.seconds, 0)}" + ("" if recording.finished else ", recovered")

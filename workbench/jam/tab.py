@@ -8,21 +8,20 @@ from PyQt5.QtCore import Qt, pyqtSignal
 from PyQt5.QtGui import QCloseEvent, QHideEvent, QKeySequence, QShowEvent
 from PyQt5.QtWidgets import QMenu, QShortcut, QWidget
 
+from midi.recorder import SUFFIX, Recording, recordings
 from midi.sources.link import State
 from midi.sources.replay import Song
 from workbench.jam import songs
 from workbench.jam.choices import Choices
 from workbench.jam.computer_keys import ComputerKeys
+from workbench.jam.drawer import Drawer
 from workbench.jam.inputs import COMPUTER
 from workbench.jam.model import JamModel
-from workbench.jam.recordings_pane import RecordingsPane
-from workbench.jam.sources_pane import SourcesPane
 from workbench.jam.stage import Stage
 from workbench.jam.transport import Transport
-from workbench.ui.threads import OnUiThread, when_done
-from workbench.ui.widgets import Banner, IconButton, card, column, row
+from workbench.ui.threads import OnUiThread, in_thread, when_done
+from workbench.ui.widgets import Banner, IconButton, column, row
 
-_DRAWER_WIDTH = 340
 _LONGEST_NAME = 170  # pixels of a source's name on its button
 
 
@@ -32,13 +31,7 @@ class JamTab(QWidget):
         self.model = model
         self.stage, self.banner = Stage(model), Banner()
         self.choices, self.transport = Choices(model), Transport(model.inputs)
-        self.sources, self.recordings = SourcesPane(model), RecordingsPane(model)
-        self.sources_button = IconButton(
-            "mdi6.midi-port", "Keyboards, Arduino, channels and monitor", "Sources"
-        )
-        self.recordings_button = IconButton(
-            "mdi6.history", "Replay or export this jam or an earlier one", "Recordings"
-        )
+        self.drawer = Drawer(model, self.open_file)
         self.demo = IconButton(
             "mdi6.play-circle-outline", "Play a short tune, to see what the display does", "Demo"
         )
@@ -51,8 +44,11 @@ class JamTab(QWidget):
         self._wanted_file: Path | None = None
         self._lay_out()
         self._connect()
-        self._open_drawer(model.preferences.get("jam.drawer", ""))
+        self.drawer.open(model.preferences.get("jam.drawer", ""))
         self._refresh()
+        when_done(
+            self, in_thread(partial(recordings, model.recorder.folder)), self._mention_crash, self.banner.say
+        )
 
     def open_file(self, path: Path | str) -> None:
         """Replay a MIDI file or a recorded jam. One that cannot be read leaves things as they were."""
@@ -64,7 +60,8 @@ class JamTab(QWidget):
         def start(song: Song) -> None:
             if path == self._wanted_file:
                 self.banner.say(self._troubles)
-                self.model.replay("Open Door (demo)" if path == songs.DEMO else path.name, song)
+                name = "Open Door (demo)" if path == songs.DEMO else path.name
+                self.model.replay(name, song, record=path.suffix.lower() != SUFFIX)
 
         when_done(self, reading, start, self.banner.say)
 
@@ -86,11 +83,8 @@ class JamTab(QWidget):
     def _lay_out(self) -> None:
         self._display = QWidget()
         self._display.setLayout(column(self.banner, self.stage))
-        self._drawer = card(column(self.sources, self.recordings, margin=14))
-        self._drawer.setFixedWidth(_DRAWER_WIDTH)
-        self._middle = row(self._drawer, self._display)
-        left = (self.sources_button, self.recordings_button, self.demo)
-        bar = row(*left, None, self.choices, self.stage_button, spacing=4)
+        self._middle = row(self.drawer, self._display)
+        bar = row(*self.drawer.buttons.values(), self.demo, None, self.choices, self.stage_button, spacing=4)
         layout = column(bar, self._middle, self.transport, margin=8)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -98,15 +92,7 @@ class JamTab(QWidget):
         self.setFocusProxy(self.stage)
 
     def _connect(self) -> None:
-        self._panes = {
-            "sources": (self.sources_button, self.sources),
-            "recordings": (self.recordings_button, self.recordings),
-        }
-        for name, (opener, _) in self._panes.items():
-            opener.setCheckable(True)
-            opener.clicked.connect(lambda checked, name=name: self._open_drawer(name if checked else ""))
         self.demo.clicked.connect(lambda: self.open_file(songs.DEMO))
-        self.recordings.replay_wanted.connect(self.open_file)
         self.stage_button.clicked.connect(self.toggle_stage)
         self.stage.keyboard.played.connect(self._play)
         self.stage.keyboard.split_chosen.connect(self._split)
@@ -117,19 +103,16 @@ class JamTab(QWidget):
         QShortcut(QKeySequence("F11"), self, self.toggle_stage)
         space = QShortcut(QKeySequence("Space"), self.stage, self.transport.toggle)
         space.setContext(Qt.ShortcutContext.WidgetShortcut)  # on a button, Space presses it
-        self._relays = [
-            OnUiThread(self, each, merge=True) for each in (self._refresh, self.recordings.refresh)
-        ]
-        self.model.inputs.changed.connect(self._relays[0])
-        for relay in self._relays:
-            self.model.recorder_changed.connect(relay)
+        self._relay = OnUiThread(self, self._refresh, merge=True)
+        self.model.inputs.changed.connect(self._relay)
+        self.model.recorder_changed.connect(self._relay)
 
-    def _open_drawer(self, wanted: str) -> None:
-        self.model.preferences.set("jam.drawer", wanted)
-        for name, (opener, pane) in self._panes.items():
-            opener.setChecked(name == wanted)
-            pane.setVisible(name == wanted)
-        self._drawer.setVisible(wanted in self._panes)
+    def _mention_crash(self, found: list[Recording]) -> None:
+        preferences = self.model.preferences
+        last = next((each for each in found if each.path != self.model.recorder.path), None)
+        if last and not last.finished and last.path.name != preferences.get("jam.recovered", ""):
+            preferences.set("jam.recovered", last.path.name)
+            self.banner.say("The last jam was interrupted, but nothing is lost: it is under Recordings.")
 
     def _leave_stage(self) -> None:
         self._middle.addWidget(self._display)
@@ -144,8 +127,7 @@ class JamTab(QWidget):
 
     def _refresh(self) -> None:
         inputs = self.model.inputs
-        texts = [*(status.text for status in inputs.statuses.values()), self.model.recorder.problem]
-        if (troubles := "\n".join(filter(None, texts))) != self._troubles:
+        if (troubles := self.model.troubles()) != self._troubles:
             self._troubles = troubles
             self.banner.say(troubles)
         replay = inputs.replay.name if inputs.replay else None
@@ -154,13 +136,13 @@ class JamTab(QWidget):
         ]
         title = live[0] if len(live) == 1 else f"{len(live)} sources" if live else "Sources"
         title = self.fontMetrics().elidedText(title, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
-        self.sources_button.setText(title.replace("&", "&&"))
+        self.drawer.buttons["sources"].setText(title.replace("&", "&&"))
         keyboard = "Your keyboard is connected." if live else "Plug in a MIDI keyboard, and it is picked up."
         first = keyboard if live or not inputs.ports.problem else inputs.ports.problem
         self.stage.show_hint(
             ("Play something", first, "Try the computer's keys from A to L, the mouse, or Demo.")
         )
-        self.sources.refresh()
+        self.drawer.refresh()
         self.transport.refresh()
 
 

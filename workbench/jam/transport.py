@@ -4,15 +4,11 @@ from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtWidgets import QSlider, QWidget
 
 from workbench.jam.inputs import Inputs
+from workbench.speech.waveforms import clock
 from workbench.ui.widgets import IconButton, label, row
 
 _TICK_MS = 250
 _STEPS_A_SECOND = 4
-
-
-def clock(seconds: float) -> str:
-    minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
 class Transport(QWidget):
@@ -57,7 +53,7 @@ class Transport(QWidget):
             self.slider.setMaximum(int(replay.length * _STEPS_A_SECOND))
             self.slider.setValue(int(replay.position * _STEPS_A_SECOND))
             self.slider.blockSignals(False)
-            self._time.setText(f"{clock(replay.position)} / {clock(replay.length)}")
+            self._time.setText(f"{clock(replay.position, 0)} / {clock(replay.length, 0)}")
 
     def _seek(self, step: int) -> None:
         if replay := self._inputs.replay:

@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(
             QByteArray.fromBase64(preferences.get("window.geometry", "").encode(errors="ignore"))
         )
-        self._sound_problem = ""
+        self._problem = ""
         self._closed = False
         self._poller = QTimer(self)
         self._poller.timeout.connect(self._poll)
@@ -154,9 +154,13 @@ class MainWindow(QMainWindow):
             self.engine.wake()  # so that even the first note is on time
         self.engine.poll()
         self.talkbox.poll()
-        if self.engine.problem != self._sound_problem:
-            self._sound_problem = self.engine.problem
-            self.banner.say(self._sound_problem)
+        # The Jam tab reports its own troubles while it is in front.
+        problem = self.engine.problem or (
+            "" if self._jam_page.isVisible() else self.jam.troubles(urgent=True)
+        )
+        if problem != self._problem:
+            self._problem = problem
+            self.banner.say(problem)
         self._save_preferences()
 
     def _save_preferences(self) -> None:

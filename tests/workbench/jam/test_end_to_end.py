@@ -31,9 +31,9 @@ def show_jam(window):
 
 
 def type_serial_path(qtbot, tab, cable):
-    tab.sources_button.click()
-    qtbot.keyClicks(tab.sources.path.lineEdit(), cable.path)
-    qtbot.keyClick(tab.sources.path.lineEdit(), Qt.Key_Return)
+    tab.drawer.buttons["sources"].click()
+    qtbot.keyClicks(tab.drawer.sources.path.lineEdit(), cable.path)
+    qtbot.keyClick(tab.drawer.sources.path.lineEdit(), Qt.Key_Return)
 
 
 def test_a_keyboard_just_works_and_survives_unplugging(midi_server, window, wait):
@@ -52,9 +52,11 @@ def test_a_keyboard_just_works_and_survives_unplugging(midi_server, window, wait
         keyboard.send("903D64")
         second.send("902464")
         wait(lambda: lit_keys(tab) == [36, 61] and not tab.banner.text())
-        tab.sources_button.click()
-        tab.sources.ports[second.name].click()
+        tab.drawer.buttons["sources"].click()
+        tab.drawer.sources.ports[second.name].click()
         wait(lambda: lit_keys(tab) == [61])
+        window.tabs.setCurrentIndex(0)
+    wait(lambda: "rig:kbd was unplugged" in window.banner.text())
 
 
 def test_notes_from_a_typed_serial_path_light_up(qtbot, window, wait, tmp_path):

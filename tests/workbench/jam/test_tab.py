@@ -6,9 +6,11 @@ from PyQt5.QtWidgets import QAbstractButton, QAbstractSlider, QAbstractSpinBox, 
 
 from midi.files import read_messages
 from midi.notation import STYLES
+from midi.recorder import parse_jam
 from tests.workbench.jam.conftest import choose, lit_keys, strike
 from workbench.jam import songs
 from workbench.jam.options import VIEWS
+from workbench.jam.tab import JamTab
 from workbench.jam.views.keyboard import key_box
 from workbench.ui import dialogs
 
@@ -130,8 +132,8 @@ def test_this_jam_and_a_crashed_one_are_exported_from_the_window(qtbot, tab, jam
     crashed = "jam 1\n0 903964 + p\n0 903c64 + p\n0 904064 + p\n75 b04000 + p\n76 90"
     (jam.recorder.folder / "2020-02-03 21.30.00.jam").write_text(crashed)
     strike(jam, 50, 54, 57)
-    pane = tab.recordings
-    tab.recordings_button.click()
+    pane = tab.drawer.recordings
+    tab.drawer.buttons["recordings"].click()
     qtbot.waitUntil(lambda: pane.list.count() == 2)
     assert pane.list.item(1).text() == "Mon 3 Feb 2020, 21:30\n1:15, recovered"
 
@@ -147,19 +149,32 @@ def test_this_jam_and_a_crashed_one_are_exported_from_the_window(qtbot, tab, jam
         chart.unlink()
     pane.replay.click()
     qtbot.waitUntil(lambda: 64 in jam.scene.sounding)
+    assert len(parse_jam(jam.recorder.contents(), "")) == 3  # the replay is not recorded again
+
+
+def test_a_crash_is_mentioned_once(qtbot, jam):
+    jam.recorder.folder.mkdir()
+    (jam.recorder.folder / "2020-02-03 21.30.00.jam").write_text("jam 1\n0 903964 + p\n")
+    first = JamTab(jam)
+    qtbot.addWidget(first)
+    qtbot.waitUntil(lambda: "under Recordings" in first.banner.text())
+    second = JamTab(jam)
+    qtbot.addWidget(second)
+    qtbot.wait(100)
+    assert second.banner.text() == ""
 
 
 def test_the_monitor_lists_raw_messages(qtbot, tab, jam):
-    tab.sources_button.click()
-    tab.sources.channels[3].click()
+    tab.drawer.buttons["sources"].click()
+    tab.drawer.sources.channels[3].click()
     strike(jam, 61, channel=3, source="<i>pads")
     expected = ["93", "3D", "64", "ch4", "note", "on", "C♯4", "100", "<i>pads", "(filtered", "out)"]
-    qtbot.waitUntil(lambda: tab.sources.monitor.toPlainText().split() == expected)
+    qtbot.waitUntil(lambda: tab.drawer.sources.monitor.toPlainText().split() == expected)
 
 
 def test_every_control_has_a_tooltip_and_takes_the_focus(tab):
-    tab.sources_button.click()
-    tab.recordings_button.click()
+    tab.drawer.buttons["sources"].click()
+    tab.drawer.buttons["recordings"].click()
     controls = tab.findChildren((QAbstractButton, QAbstractSlider, QAbstractSpinBox, QComboBox))
     controls = [control for control in controls if not isinstance(control, QScrollBar)]
     assert len(controls) > 30

@@ -1,6 +1,7 @@
 """The harmony, the voicing under the fingers, and the progression so far."""
 
-from itertools import groupby
+from dataclasses import replace
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from PyQt5.QtCore import QRectF
@@ -131,6 +132,7 @@ class VoicingView(View):
 class ProgressionView(ScrollingView):
     content: tuple[tuple[Parts, ...], ...]  # oldest first; each chord once for each reader
     _LONGEST = 12
+    _FLEETING = 0.25  # seconds; a chord that gave way sooner was only a step towards the next
 
     def __init__(self) -> None:
         super().__init__()
@@ -143,7 +145,9 @@ class ProgressionView(ScrollingView):
         self._source = source
         # All are named in today's key, so that numerals stay comparable while the key is being found.
         notations = [options.notation_for(reader) for reader in options.readers]
-        runs = groupby(scene.progression, lambda p: p.chord and (p.chord.root, p.chord.quality, p.chord.bass))
+        played = scene.progression
+        lasting = [one for one, after in pairwise(played) if after.time - one.time > self._FLEETING]
+        runs = groupby([*lasting, *played[-1:]], lambda each: each.chord and replace(each.chord, key=None))
         firsts = [next(run) for _, run in runs][-self._LONGEST :]
         self.arrive(firsts)
         return tuple(tuple(n.chord_parts(p.chord, scene.key) for n in notations) for p in firsts if p.chord)
