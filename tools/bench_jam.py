@@ -168,10 +168,10 @@ def long(window: MainWindow) -> None:
             if count % 40 == 0:
                 while model.scene.messages < count:
                     time.sleep(0.0005)
-                start = time.perf_counter()
+                start = time.thread_time()
                 stage.refresh()
                 stage.repaint()
-                paints.append(time.perf_counter() - start)
+                paints.append(time.thread_time() - start)
         print(f"Hour {hour}: {resident_megabytes():.1f} MB, full repaint {1000 * np.median(paints):.1f} ms")
 
 

@@ -38,7 +38,7 @@ class Choices(QWidget):
         self.key = _menu_button(
             "mdi6.music-accidental-sharp", "Follow the key, or fix it", "Key", self._key_menu
         )
-        self.view = _menu_button("mdi6.eye-outline", "What is shown, and how", "View", self._view_menu)
+        self.view = _menu_button("mdi6.eye-outline", "What is shown, and how", "Display", self._view_menu)
         self.sound = _menu_button("mdi6.volume-high", "The sound that notes make here", "", self._sound_menu)
         self.setLayout(row(self.transposition, self.capo, self.key, self.view, self.sound, spacing=4))
         self.transposition.chosen.connect(self._transpose)

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 
-from PyQt5.QtCore import QEvent, QObject, Qt
+from PyQt5.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt5.QtGui import QKeyEvent
 from PyQt5.QtWidgets import QApplication
 
 _PIANO = "AWSEDFTGYHUJKOLP;"  # semitones up from C
 _OCTAVE_STEPS = {"Z": -12, "X": 12}
 _VELOCITY = 96
+# X11 repeats a held key as a release and a press, and Qt does not always mark the pair as a repeat.
+_REPEAT_GAP_MS = 20
 _ROWS = {16: "QWERTYUIOP", 30: "ASDFGHJKL;", 44: "ZX"}  # by the PC scan code of each row's first key
 _LETTER_AT = {code: letter for first, row in _ROWS.items() for code, letter in enumerate(row, first)}
 _SCAN_CODE_OFFSETS = {"xcb": 8, "wayland": 8, "windows": 0}
@@ -25,30 +27,39 @@ class ComputerKeys(QObject):
         self._play, self._active = play, active
         self._lowest = 60
         self._down: dict[str, int] = {}
+        self._lifted: set[str] = set()
+        self._gap = QTimer(self, singleShot=True, interval=_REPEAT_GAP_MS, timeout=self._end_lifted)  # type: ignore[call-arg]
 
     def release(self) -> None:
         """Call it when the keys' releases will go elsewhere."""
-        while self._down:
-            self._play(self._down.popitem()[1], 0)
+        self._lifted = set(self._down)
+        self._end_lifted()
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if event and event.type() == QEvent.Type.WindowDeactivate:
             self.release()
-        if not isinstance(event, QKeyEvent) or event.isAutoRepeat():
+        if not isinstance(event, QKeyEvent):
             return False
-        letter = _letter(event)
-        if event.type() == QEvent.Type.KeyRelease and letter in self._down:
-            self._play(self._down.pop(letter), 0)
+        kind, letter = event.type(), _letter(event)
+        if kind == QEvent.Type.KeyRelease and letter in self._down:
+            if not event.isAutoRepeat():
+                self._lifted.add(letter)
+                self._gap.start()
             return True
-        if event.type() != QEvent.Type.KeyPress or event.modifiers() & _SHORTCUT or not self._active():
+        if kind != QEvent.Type.KeyPress or event.modifiers() & _SHORTCUT or not self._active():
             return False
-        if letter in _OCTAVE_STEPS:
+        if letter in self._down or event.isAutoRepeat():
+            self._lifted.discard(letter)
+        elif letter in _OCTAVE_STEPS:
             self._lowest = min(max(self._lowest + _OCTAVE_STEPS[letter], 24), 96)
-            return True
-        if letter in _PIANO:
-            self._play(self._down.setdefault(letter, self._lowest + _PIANO.index(letter)), _VELOCITY)
-            return True
-        return False
+        elif letter in _PIANO:
+            self._down[letter] = self._lowest + _PIANO.index(letter)
+            self._play(self._down[letter], _VELOCITY)
+        return letter in _PIANO or letter in _OCTAVE_STEPS
+
+    def _end_lifted(self) -> None:
+        while self._lifted:
+            self._play(self._down.pop(self._lifted.pop()), 0)
 
 
 def _letter(event: QKeyEvent) -> str:

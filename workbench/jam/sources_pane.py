@@ -174,6 +174,8 @@ class Monitor(QPlainTextEdit):
         self._last = entries[-1]
         lines = [describe_entry(entry, self._model.options) for entry in entries[first:][-_LINES_A_TICK:]]
         self.appendPlainText("\n".join(["…"] * (len(entries) - first > _LINES_A_TICK) + lines))
+        if not self.underMouse() and (bar := self.verticalScrollBar()):  # whoever points at it is reading
+            bar.setValue(bar.maximum())
 
 
 def describe_entry(entry: Entry, options: Options) -> str:

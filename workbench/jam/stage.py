@@ -22,7 +22,7 @@ from workbench.ui.threads import OnUiThread
 # Rows of cards; a card has a share of its row's width, and views that each have a share of the height.
 _Card = tuple[float, dict[str, float]]
 _LAYOUT: tuple[tuple[_Card, ...], ...] = (
-    ((3.3, {"harmony": 45, "voicing": 9}), (1, {"staff": 54})),
+    ((3, {"harmony": 45, "voicing": 9}), (1, {"staff": 54})),
     ((1.15, {"progression": 19}), (1, {"bass": 19})),
     ((1, {"fretboard": 33}),),
     ((1, {"notes": 13, "keyboard": 18}),),

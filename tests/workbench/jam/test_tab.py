@@ -87,8 +87,11 @@ def test_the_computers_keys_play_and_never_stick(qtbot, tab, jam):
         qtbot.keyPress(tab.stage, key)
     qtbot.keyPress(tab.stage, Qt.Key_S, Qt.ControlModifier)
     qtbot.waitUntil(lambda: lit_keys(tab) == [51, 60])
+    qtbot.keyRelease(tab.stage, Qt.Key_E)  # with the next line, how X11 repeats a held key
+    qtbot.keyPress(tab.stage, Qt.Key_E)
     qtbot.keyRelease(tab.stage, Qt.Key_A)  # pressed before the octave changed
     qtbot.waitUntil(lambda: lit_keys(tab) == [51])
+    assert jam.scene.messages == 3
     tab.hide()
     qtbot.waitUntil(lambda: jam.scene.sounding == ())
 
