@@ -8,7 +8,7 @@ from psygnal import Signal
 
 from dsp.methods import get_method
 from dsp.parallel import Runner
-from dsp.settings import RATE, Settings
+from dsp.settings import KBPS, RATE, Settings
 from workbench.audio.programme import Track
 from workbench.files.clip import Clip
 from workbench.speech.rendering import Measures, Rendering
@@ -54,7 +54,9 @@ def settings_label(settings: Settings) -> str:
     parts = [settings.method]
     for setting in get_method(settings.method).settings:
         value = getattr(settings, setting.name)
-        if setting.name not in ("order", "block") or value != setting.default:
+        if setting is KBPS:
+            parts[0] += f" {value:g}k"  # as the other codecs are named
+        elif setting.name not in ("order", "block") or value != setting.default:
             parts.append(f"{setting.label} {value:g}")
     return ", ".join(parts + [f"{settings.rate / 1000:g} kHz"] * (settings.rate != RATE.default))
 
