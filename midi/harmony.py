@@ -52,6 +52,7 @@ class Listener:
         self.changes.clear()
         self._chord: Chord | None = None  # the harmony, not yet spelled in a key
         self._key: Key | None = None
+        self._opening: set[int] = set()  # pitch classes since the display was last blank; one is no chord
         self._cutter = MomentCutter()
         self._silent_since: float | None = None
         self._start_tune()
@@ -94,8 +95,10 @@ class Listener:
         """True if the harmony or the key changed."""
         changed = False
         while (due := self.next_deadline) is not None and due <= time:
-            moment = self._cutter.take(due)
-            self._chord = self._hear(moment) if moment else None
+            if moment := self._cutter.take(due):
+                self._chord = self._hear(moment)
+            else:
+                self._chord, self._opening = None, set()
             changed |= self._show(due)
         return changed
 
@@ -106,6 +109,10 @@ class Listener:
     def _hear(self, moment: Moment) -> Chord | None:
         beliefs = self._network.step(self._features.step(moment))
         self._key = self._keys.step(moment.time, beliefs.keys)
+        if self._chord is None:
+            self._opening.update(note % 12 for note in moment.struck)
+            if len(self._opening) < 2:
+                return None
         return choose(self._chord, moment, beliefs)
 
     def _show(self, time: float) -> bool:

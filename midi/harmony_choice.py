@@ -9,8 +9,9 @@ from midi.chords import Chord, name_chord
 from midi.harmony_moments import Moment
 from midi.harmony_network import NO_CHORD, QUALITIES, Beliefs
 
-WORTH_A_CHANGE = 0.15  # the least expected gain, where a wholly right chord for a wholly wrong one gains 1
+WORTH_A_CHANGE = 0.34  # the least expected gain, where a wholly right chord for a wholly wrong one gains 1
 WORTH_A_NEW_BASS = 0.5
+SURELY_NO_CHORD = 0.8
 
 _PLAIN = [plain_quality(harte) for harte in QUALITIES]
 # A voicing that the network has no name for counts as its shorthand alone, except for these.
@@ -20,7 +21,7 @@ _NEAREST = {"5": "maj", "aug(b7)": "7", "aug(7)": "maj7", "dim(7)": "dim7", "sus
 def _usefulness() -> np.ndarray:
     """How well one quality serves when another is true, given the right root."""
     triads = np.array([" ".join(quality.degrees[:3]) for quality in _PLAIN])
-    return 0.4 + 0.3 * (triads[:, None] == triads) + 0.3 * np.eye(len(_PLAIN))
+    return 0.3 + 0.2 * (triads[:, None] == triads) + 0.5 * np.eye(len(_PLAIN))
 
 
 _USEFULNESS = _usefulness()
@@ -29,20 +30,20 @@ _USEFULNESS = _usefulness()
 def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs) -> Chord | None:
     if moment.is_block_chord and (voicing := name_chord(moment.together)):
         return voicing
-    worth = np.append(beliefs.chords[:NO_CHORD].reshape(12, -1) @ _USEFULNESS, beliefs.chords[NO_CHORD])
-    best = int(worth.argmax())
-    if worth[best] - worth[_index(shown)] < WORTH_A_CHANGE:
-        return shown and _with_bass(shown, beliefs)
-    if best == NO_CHORD:
+    # "No chord" only delays the first chord; after that the band is better off with a guess than a blank.
+    if shown is None and beliefs.chords[NO_CHORD] > SURELY_NO_CHORD:
         return None
+    chords = beliefs.chords[:NO_CHORD] / (beliefs.chords[:NO_CHORD].sum() + 1e-30)
+    worth = (chords.reshape(12, -1) @ _USEFULNESS).ravel()
+    best = int(worth.argmax())
+    if worth[best] - (worth[_index(shown)] if shown else 0.0) < WORTH_A_CHANGE:
+        return shown and _with_bass(shown, beliefs)
     root, quality = divmod(best, len(QUALITIES))
     chord = _with_bass(Chord(root, _PLAIN[quality], root), beliefs)
     return _with_tensions(chord, moment)
 
 
-def _index(chord: Chord | None) -> int:
-    if chord is None:
-        return NO_CHORD
+def _index(chord: Chord) -> int:
     core = chord.quality.core
     return chord.root * len(QUALITIES) + QUALITIES.index(_NEAREST.get(core, core.partition("(")[0]))
 

@@ -115,7 +115,7 @@ def spell_root(chord: Chord, key: Key | None) -> int:
     """Outside the key, major chords lean flat (A♭, not G♯) and diminished ones sharp, as leading tones do."""
     signature = (key or C_MAJOR).signature
     degrees = chord.quality.degrees
-    lean = -5 if "♭3" not in degrees else -1 if "♭5" in degrees else -3
+    lean = -5 if "♭3" not in degrees else -2 if "♭5" in degrees else -3
     root = _plain(spell_from(chord.root, signature + lean), signature)
     # Far from the key, avoid the roots whose thirds are unreadable: A♯ major, G♭ minor.
     if lean == -5 and root > max(7, signature + 4):

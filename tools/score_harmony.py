@@ -12,11 +12,14 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
+from mido import Message
 from mir_eval import chord as harte
 from mir_eval import util
 
 from midi.bass import BassTracker
-from midi.chart import follow, harte_labels, key_labels
+from midi.chart import Timeline, follow, harte_labels, key_labels
+from midi.chords import name_chord
+from midi.harmony import Change
 from midi.notes import NoteState
 from midi.spelling import KEYS
 from tools.harmony.examples import UNKNOWN, key_index
@@ -29,13 +32,13 @@ GENERATED_SEEDS = {"train": range(20), "tune": range(10_000, 10_020), "held-out"
 Seconds = dict[tuple[str, str], float]  # for each pair of true and shown label
 
 
-def score_harmony(pieces: Iterable[Piece]) -> dict[str, float]:
+def score_harmony(pieces: Iterable[Piece], tracker: Callable[..., Timeline] = follow) -> dict[str, float]:
     """Percent of time right, pooled over the pieces, by mir_eval's rules; and changes a minute."""
     chords: Seconds = {}
     keys: Seconds = {}
     changes = true_changes = symbols = 0
     for piece in pieces:
-        timeline = follow(piece.messages)
+        timeline = tracker(piece.messages)
         shown = _tally(chords, piece.chords, parse_spans(harte_labels(timeline)))
         if piece.keys:
             _tally(keys, piece.keys, parse_spans(key_labels(timeline)))
@@ -79,6 +82,15 @@ def score_bass(pieces: Iterable[Piece], split: int | None = None) -> dict[str, f
     return {name: 100 * seconds[f"{name} right"] / seconds[name] for name in ("all", "playing", "resting")}
 
 
+def follow_the_fingers(messages: list[tuple[float, Message]]) -> Timeline:
+    """The usual detector, for comparison: names whatever sounds, or else keeps the last name."""
+    state, changes = NoteState(), []
+    for time, message in messages:
+        if state.apply(message) and (chord := name_chord(state.sounding)):
+            changes.append(Change(time, chord, None))
+    return Timeline(tuple(changes), messages[-1][0])
+
+
 def _tally(seconds: Seconds, true: list[Span], shown: list[Span]) -> list[str]:
     """Adds up how long each pair of labels coincides; returns the shown labels within the true ones' time."""
     intervals, labels = util.adjust_intervals(
@@ -119,6 +131,7 @@ def main() -> None:
     _report("as recorded", score_harmony(pieces))
     _report("one channel", score_harmony(map(merged, pieces)))
     _report("one channel, loose hands", score_harmony(merged(loosened(p, 0.03, rng)) for p in pieces))
+    _report("naming whatever sounds", score_harmony(pieces, follow_the_fingers))
     for style in STYLES:
         generated = (merged(generate(style, seed)) for seed in GENERATED_SEEDS[arguments.set])
         _report(f"generated {style}", score_harmony(generated))

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy, nll_loss
+from torch.nn.functional import cross_entropy, dropout, nll_loss
 
 from midi import harmony_network as runtime
-from midi.harmony_features import WIDTH
+from midi.harmony_features import ROWS, WIDTH
 from tools.harmony.examples import examples
 from tools.harmony.pianist import generate
 from tools.harmony.pieces import Piece, load_pieces, loosened, merged, modulated, without_dynamics
@@ -23,10 +23,11 @@ from tools.harmony.pieces import Piece, load_pieces, loosened, merged, modulated
 Examples = dict[str, np.ndarray]
 State = tuple[Tensor, Tensor]
 
-GENERATED = {"jazz": 300, "blues": 100, "rock": 140, "free": 260}  # pieces, with seeds from 0
+GENERATED = {"jazz": 300, "blues": 100, "rock": 180, "free": 260}  # pieces, with seeds from 0
 STREAMS, CHUNK = 32, 24  # pieces read side by side, and moments between updates
 SEEN, MEMORY, TOLD = 96, 64, 8  # layer sizes
-LEARNING_RATE = 6e-3
+LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.15
+HIDDEN_ROWS = 0.1  # the share of feature rows withheld from each chunk, against learning pieces by heart
 
 
 class Model(nn.Module):
@@ -108,7 +109,7 @@ def train(pieces: list[Examples], updates: int, rng: random.Random) -> Model:
     matrices = [p for name, p in model.named_parameters() if p.ndim == 2 and "score" not in name]
     others = [p for p in model.parameters() if all(p is not matrix for matrix in matrices)]
     optimizers = [
-        torch.optim.Muon(matrices, LEARNING_RATE, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, LEARNING_RATE, weight_decay=WEIGHT_DECAY, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, LEARNING_RATE, weight_decay=0.0),
     ]
     streams = [stream(pieces, rng) for _ in range(STREAMS)]
@@ -119,8 +120,10 @@ def train(pieces: list[Examples], updates: int, rng: random.Random) -> Model:
         batch = {name: torch.from_numpy(np.stack([c[name] for c in chunks], axis=1)) for name in chunks[0]}
         goes_on = batch["goes_on"].repeat_interleave(12, dim=1)[..., None]
         state = (state[0].detach() * goes_on, state[1].detach() * goes_on)
+        features = batch["features"].float()
+        features[..., : 12 * ROWS] *= dropout(torch.ones(STREAMS, ROWS), HIDDEN_ROWS).repeat_interleave(12, 1)
         with torch.autocast("cpu", torch.bfloat16):
-            scores, state = model(batch["features"].float(), state)
+            scores, state = model(features, state)
         loss, right = loss_of(scores, batch)
         model.zero_grad()
         loss.backward()
@@ -143,7 +146,7 @@ def save(model: Model, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--updates", type=int, default=9000)
+    parser.add_argument("--updates", type=int, default=4000)
     parser.add_argument("--out", type=Path, default=runtime.WEIGHTS)
     arguments = parser.parse_args()
     torch.manual_seed(0)

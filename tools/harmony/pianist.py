@@ -83,13 +83,18 @@ class _Pianist:
             ("held", "broken", "broken", "rolled") if self._left == "none" else _COMPING
         )
         self._melody_density = rng.choice((0.0, 0.3, 0.5, 0.8))
+        if self._left == "none" and rng.random() < 0.6:
+            self._melody_density = 0.0
         if self._left in ("shell", "arpeggio", "boogie") and self._melody_density and rng.random() < 0.6:
             self._comping = "none"
         self._pedal = self._left in ("root", "arpeggio", "none") and rng.random() < 0.6
         self._legato = rng.choice((0.6, 0.9, 0.97, 1.0, 1.0))
         self._colour = 0.0 if self._style == "rock" else rng.choice((0.0, 0.5, 0.9))
         self._bass_floor, self._chord_floor = rng.randint(28, 48), rng.randint(52, 64)
-        self._broken = rng.choice(("up", "up", "up and down", "up to the octave", "alberti", "any"))
+        if self._left == "none" and not self._melody_density:
+            self._chord_floor = rng.randint(44, 72)
+        self._broken = rng.choice(("up", "up and down", "up to the octave", "arch", "alberti", "any"))
+        self._notes_a_beat = rng.choice((1, 2, 2, 2, 3, 4))
 
     def seconds(self, beats: float) -> float:
         swung = beats + self._swing * (1 - abs(2 * (beats % 1) - 1))
@@ -139,11 +144,16 @@ class _Pianist:
                 "up": voicing,
                 "up and down": voicing + voicing[-2:0:-1],
                 "up to the octave": [*voicing, voicing[0] + 12],
+                "arch": [*voicing, voicing[0] + 12, *voicing[:0:-1]],
                 "alberti": [voicing[0], voicing[-1], voicing[1], voicing[-2 if voicing[3:] else -1]],
                 "any": self._rng.sample(voicing, len(voicing)),
             }[self._broken]
-            for index in range(2 * slot.beats):
-                self._strike([order[index % len(order)]], index / 2, 0.5 * self._legato)
+            length = 1 / self._notes_a_beat
+            for index in range(self._notes_a_beat * slot.beats):
+                # Figures are varied now and then, so that a chord tone out of turn does not mean a new chord.
+                varied = index >= len(order) and self._rng.random() < 0.2
+                note = self._rng.choice(order) if varied else order[index % len(order)]
+                self._strike([note], index * length, length * self._legato)
             return
         if self._comping == "rolled":
             for index, note in enumerate(voicing):

@@ -73,22 +73,8 @@ _PHRASES = {
 }
 STYLES = (*_PHRASES, "free")
 _COMMON = ("maj", "min", "7", "maj7", "min7")
-_DIATONIC = [
-    "1:maj",
-    "1:maj7",
-    "1:maj6",
-    "2:min",
-    "2:min7",
-    "3:min",
-    "3:min7",
-    "4:maj",
-    "4:maj7",
-    "5:maj",
-    "5:7",
-    "6:min",
-    "6:min7",
-    "7:hdim7",
-]
+_DIATONIC_TRIADS = "1:maj 2:min 3:min 4:maj 5:maj 6:min"
+_DIATONIC_SEVENTHS = "1:maj7 1:maj6 2:min7 3:min7 4:maj7 5:7 6:min7 7:hdim7"
 
 
 @dataclass(frozen=True)
@@ -113,19 +99,26 @@ def chorus(style: str, tonic: int, minor: bool, beats_a_bar: int, rng: random.Ra
             root = tonic + semitones(degree)
             if rng.random() < 0.05:
                 root, quality = rng.randrange(12), rng.choice(_COMMON if style == "rock" else QUALITIES)
+            elif style == "rock" and rng.random() < 0.2:
+                root, quality = _diatonic(tonic + 3 * minor, rng)
             elif style == "jazz" and quality == "7" and rng.random() < 0.12:
                 root += 6  # tritone substitution
             slots.append(Slot(root % 12, quality, beats))
     return slots
 
 
+def _diatonic(major_tonic: int, rng: random.Random) -> tuple[int, str]:
+    chords = rng.choice((_DIATONIC_TRIADS, _DIATONIC_TRIADS, _DIATONIC_SEVENTHS))
+    degree, quality = rng.choice(chords.split()).split(":")
+    return major_tonic + semitones(degree), quality
+
+
 def _wandering(major_tonic: int, beats_a_bar: int, rng: random.Random) -> list[Slot]:
     """Any chord after any other, as when someone tries things out."""
     slots = []
     for _ in range(12):
-        degree, quality = rng.choice(_DIATONIC).split(":")
-        root = major_tonic + semitones(degree)
-        if rng.random() < 0.5:
+        root, quality = _diatonic(major_tonic, rng)
+        if rng.random() < 0.4:
             root, quality = rng.randrange(12), rng.choice(_COMMON * 2 + QUALITIES)
         slots.append(Slot(root % 12, quality, beats_a_bar * rng.choice((1, 1, 2, 3))))
     return slots
