@@ -64,7 +64,8 @@ def quality(clips: list[np.ndarray]) -> None:
     for clip in clips:
         sung = soxr.resample(sing(clip, _A2, len(clip) / VOICE_RATE), RATE, VOICE_RATE)
         stois.append(scores.stoi(clip, sung[: len(clip)], VOICE_RATE))
-    print(f"STOI on a held A2, {len(clips)} clips: median {np.median(stois):.3f}, least {min(stois):.3f}")
+    print(f"STOI on a held A2: median {np.median(stois):.3f}, least {min(stois):.3f}", end="")
+    print(f", 0.85 or more on {sum(score >= 0.85 for score in stois)} of {len(clips)} clips")
     cents = [abs(cents_off(sing(clip, note, 3.0), RATE, note)) for clip in clips for note in range(36, 85, 3)]
     print(f"Pitch error of 3 s notes, C2 to C6: median {np.median(cents):.2f}, worst {max(cents):.1f} cents")
 
@@ -91,8 +92,9 @@ def process_load(seconds: float) -> float:
 
 def live(speech: np.ndarray) -> None:
     engine = Engine()
-    engine.start()
     instrument, mixer = engine.instrument, engine.mixer
+    mixer["taping"] = True  # from the first frame, so that the tape counts as the device does
+    engine.start()
     load_speech(instrument, speech)
     instrument.frozen = True
     instrument.seek(_VOWEL_SECONDS)
@@ -126,20 +128,22 @@ def live(speech: np.ndarray) -> None:
 
 
 def note_delay(engine: Engine) -> float:
-    """From a message to the callback that carries its sound, plus the sound's place in that callback."""
-    mixer = engine.mixer
-    time.sleep(0.25 + 0.01 * random.random())
-    mixer["taping"], mixer["taped"] = False, 0
-    start = time.perf_counter()
-    mixer["taping"] = True
+    """From a message to the time at which the device is due to be handed the start of its sound."""
+    mixer, rate = engine.mixer, engine.rate
+    # The device's clock, from when it takes each block. It plays a block on time even if it took it late.
+    offsets, delivered, until = [], mixer["delivered"], time.perf_counter() + 0.25 + 0.01 * random.random()
+    while time.perf_counter() < until:
+        if mixer["delivered"] != delivered:
+            offsets.append(time.perf_counter() - delivered / rate)
+            delivered = mixer["delivered"]
+        time.sleep(0.0002)
+    first, sent = int(mixer["taped"]), time.perf_counter()
     engine.instrument.send(key(_A2))
-    while not mixer["tape"][: mixer["taped"]].any():
-        time.sleep(0.0001)
-    waited = time.perf_counter() - start
     time.sleep(0.05)
     engine.instrument.send(key(_A2, 0))
-    heard = np.abs(mixer["tape"][: mixer["taped"]])
-    return waited + float(np.argmax(heard > _HEARD * heard.max())) / engine.rate
+    heard = np.abs(mixer["tape"].take(np.arange(first, mixer["taped"]), mode="wrap"))
+    onset = first + np.argmax(heard > _HEARD * heard.max())
+    return float(np.median(offsets) + onset / rate - sent)
 
 
 def use_the_window(window: MainWindow, turn: int) -> None:

@@ -10,6 +10,8 @@ from dsp.stability import from_reflection, scale_poles, to_reflection
 
 HOP = VOICE_RATE // FRAMES_PER_SECOND
 WINDOW = 352
+RUN_IN = 400  # samples in which the rumble filter settles
+_RUMBLE_HZ = 120.0
 _BLOCK = WINDOW + 2 * ORDER + 1
 _TAPER = np.hanning(WINDOW + 2)[1:-1]
 _TAPER /= np.sqrt(np.sum(_TAPER**2))
@@ -22,11 +24,12 @@ _PITCH_LAGS = (VOICE_RATE // _DECIMATION // 400, VOICE_RATE // _DECIMATION // 80
 def analyse(speech: Floats, first: int, count: int) -> np.ndarray:
     """`count` frames of speech at VOICE_RATE. Frame n is centred on sample n * HOP."""
     start = first * HOP - WINDOW // 2
-    return analyse_windows(stretch(speech, start, start + (count - 1) * HOP + WINDOW))
+    return analyse_windows(stretch(speech, start - RUN_IN, start + (count - 1) * HOP + WINDOW))
 
 
 def analyse_windows(samples: Floats) -> np.ndarray:
-    """A frame for each whole window in float64 `samples`."""
+    """A frame for each whole window in float64 `samples`, after RUN_IN."""
+    samples = _without_rumble(samples)[RUN_IN:]
     frames = np.zeros((len(samples) - WINDOW) // HOP + 1, FRAME)
     # A tapered window between zeros makes the codec's least-squares fit stable by construction.
     blocks = np.zeros(ORDER + len(frames) * _BLOCK)
@@ -43,22 +46,34 @@ def envelope_db(frame: Record, bins: int) -> Floats:
     return 20 * np.log10(frame["level"] * response / np.sqrt(np.mean(response**2)) + 1e-9)
 
 
+@kernel
+def _without_rumble(samples: Floats) -> Floats:
+    """A second-order Butterworth high-pass. Left in, hum and breath on the microphone would be sung."""
+    passed = np.empty(len(samples))
+    warp = np.tan(np.pi * _RUMBLE_HZ / VOICE_RATE)
+    gain = 1.0 / (1.0 + np.sqrt(2.0) * warp + warp**2)
+    band = low = 0.0
+    for n in range(len(samples)):  # as a state-variable filter
+        high = gain * (samples[n] - (np.sqrt(2.0) + warp) * band - low)
+        low += 2.0 * warp * (band + warp * high)
+        band += 2.0 * warp * high
+        passed[n] = high
+    return passed
+
+
 @kernel(fastmath={"reassoc", "contract"})
 def _measure(samples: Floats, blocks: Floats, frames: np.ndarray) -> None:
     bass = np.empty(WINDOW // _DECIMATION)
     for index in range(len(frames)):
         window, block = samples[index * HOP : index * HOP + WINDOW], blocks[ORDER + index * _BLOCK :]
-        mean = 0.0
         for n in range(WINDOW):
-            mean += window[n] / WINDOW
-        for n in range(WINDOW):
-            block[n] = (window[n] - mean) * _TAPER[n]
+            block[n] = window[n] * _TAPER[n]
         power = dot(block[:WINDOW], block[:WINDOW])
         block[WINDOW + ORDER] = _NOISE_FLOOR * np.sqrt(power)  # a lone impulse counts as white noise
         for n in range(len(bass)):
             bass[n] = 0.0
             for k in range(_DECIMATION):
-                bass[n] += window[n * _DECIMATION + k] - mean
+                bass[n] += window[n * _DECIMATION + k]
         darkness = dot(block[: WINDOW - 1], block[1:WINDOW]) / (power + 1e-30)
         # Hiss is bright and never repeats. All else sings, a whisper too, so the melody has no holes.
         frames[index]["level"] = np.sqrt(power)

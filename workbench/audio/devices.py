@@ -21,6 +21,10 @@ _lock = threading.RLock()  # PortAudio is not thread-safe
 _open_streams: set[Stream] = set()
 
 
+class NoPortAudio(WorkbenchError):
+    """Unlike a device, it will not turn up by waiting."""
+
+
 def device_names(direction: Direction) -> list[str]:
     """Look for "input" or "output" devices. Raises WorkbenchError if PortAudio is missing."""
     with _lock:
@@ -105,7 +109,7 @@ def _portaudio() -> Any:
     try:
         import sounddevice
     except OSError:
-        raise WorkbenchError(
+        raise NoPortAudio(
             "There is no sound because the PortAudio library is missing. "
             "On Debian or Ubuntu: sudo apt install libportaudio2"
         ) from None

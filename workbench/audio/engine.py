@@ -11,7 +11,7 @@ import numpy as np
 
 from dsp.live import warm_up
 from dsp.live.state import forget_strikes, new_mixer, set_format
-from workbench.audio.devices import Description, Stream, close_stream, device_names, open_stream
+from workbench.audio.devices import Description, NoPortAudio, Stream, close_stream, device_names, open_stream
 from workbench.audio.instrument import Instrument
 from workbench.audio.player import Player
 from workbench.errors import WorkbenchError
@@ -172,6 +172,8 @@ class Engine:
             warm_up()
             forget_strikes(self.mixer)
             self._open_stream()
+        except NoPortAudio as error:
+            self._problem = str(error)
         except WorkbenchError as error:
             self._problem = str(error)
             self._retry_at = time.monotonic() + self._retry_wait

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import soxr
 
-from dsp.live.analysis import HOP, WINDOW, analyse, analyse_windows
+from dsp.live.analysis import HOP, RUN_IN, WINDOW, analyse, analyse_windows
 from dsp.live.state import FRAME, MAX_FRAMES, VOICE_RATE
 from dsp.live.tract import SPEECH_LEVEL
 from workbench.audio.instrument import Instrument
@@ -40,7 +40,7 @@ class LiveSpeech:
         self.microphone = Microphone(device, self._hear)
         self._instrument = instrument
         self._resampler: soxr.ResampleStream | None = None
-        self._window = np.zeros(WINDOW)
+        self._window = np.zeros(RUN_IN + WINDOW)
 
     def stop(self) -> None:
         self.microphone.stop()
@@ -49,7 +49,8 @@ class LiveSpeech:
     def _hear(self, samples: np.ndarray) -> None:
         if self._resampler is None:
             self._resampler = soxr.ResampleStream(self.microphone.rate, VOICE_RATE, 1, quality="LQ")
-        self._window = np.concatenate([self._window, self._resampler.resample_chunk(samples)])[-WINDOW:]
+        fresh = self._resampler.resample_chunk(samples)
+        self._window = np.concatenate([self._window, fresh])[len(fresh) :]
         frame = analyse_windows(_MICROPHONE_BOOST * self._window)[0]
         frame["level"] = _LOUDEST_MICROPHONE * np.tanh(frame["level"] / _LOUDEST_MICROPHONE)
         self._instrument.hear(frame)

@@ -104,7 +104,8 @@ def test_a_device_that_is_absent_then_comes_goes_and_returns(sound, tmp_path):
                 microphone.start()
         engine.close()
     """
-    absent, lost = run_script(script, PULSE_SERVER=f"unix:{tmp_path}/pulse.sock").splitlines()
+    servers = {"PULSE_SERVER": f"unix:{tmp_path}/pulse.sock", "JACK_DEFAULT_SERVER": "none"}
+    absent, lost = run_script(script, **servers).splitlines()
     assert "No sound output was found" in absent
     assert "was lost" in lost
 

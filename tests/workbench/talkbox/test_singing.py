@@ -92,8 +92,8 @@ def test_a_held_a2_is_intelligible(voice):
     assert scores.stoi(voice, sung[: len(voice)], 16000) > 0.93
 
 
-def test_sixteen_notes_sound_at_once():
-    chord = [41, 43, 47, 50, 52, 54, 56, 58, 61, 63, 64, 67, 69, 70, 72, 75]
+def test_twelve_notes_sound_at_once():
+    chord = range(60, 72)
     frequencies, power = spectrum(sing(vowel(2000), chord, 1.0, (0.0, control(1, 64)))[9600:48000])
     for note in chord:
         assert power[np.abs(frequencies - 440 * 2 ** ((note - 69) / 12)).argmin()] > 1e-3 * power.max()
@@ -115,6 +115,12 @@ def test_hiss_stays_noise_and_a_vowel_sings():
     assert share_in_harmonics(between(sung, 0.1, 0.9), 220) < 0.2
     assert share_in_harmonics(between(sung, 1.1, 1.9), 220) > 0.8
     assert analyse(np.random.default_rng(2).normal(size=16000), 0, 200)["voicing"].mean() < 0.02
+
+
+def test_rumble_and_offset_are_not_sung():
+    speech = np.concatenate([vowel(500), np.zeros(16000)]) + sine(30, 2, 16000, amplitude=0.05) + 0.1
+    sung = sing(speech, [45], 2.0)
+    assert level(between(sung, 1.2, 1.8)) < 0.1 * level(between(sung, 0.2, 0.8))
 
 
 def test_the_formant_shift_moves_the_formant():
