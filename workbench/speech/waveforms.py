@@ -15,7 +15,8 @@ from workbench.speech.time_view import TimeView
 from workbench.ui import theme
 from workbench.worker import Check, Worker
 
-_PARTIAL_SECONDS = 0.015  # a wide view is shown as far as it has got, this often
+# A wide view is shown as far as it has got.
+_FIRST_PART_SECONDS, _NEXT_PART_SECONDS = 0.008, 0.05
 _SHADES = 8
 
 
@@ -71,13 +72,13 @@ class Waveforms(TimeView):
             for lane, track in enumerate(tracks):
                 if track is None or traced[lane] == keys[lane]:
                     continue
-                due = time.monotonic() + _PARTIAL_SECONDS
+                due, shown = time.monotonic() + _FIRST_PART_SECONDS, False
                 for curve, whole in trace(track, view, columns, focus, self.curves[lane]):
                     if whole or time.monotonic() > due:
                         self._model.post(lambda at=(lane, curve, whole): show(*at))  # type: ignore[misc]
-                        due = time.monotonic() + 3 * _PARTIAL_SECONDS
-                        if not whole:
-                            check()
+                        due, shown = time.monotonic() + _NEXT_PART_SECONDS, True
+                    if shown and not whole:  # not sooner, or a quick drag would never see a curve
+                        check()
 
         self._tracer.submit(job)
 
