@@ -41,3 +41,19 @@ def test_a_split_point_decides_alone():
     messages = strike([47], 0, 1) + strike([48], 0, 2) + strike([70], 0, 3)
     assert bass_line(messages, split=48) == [47, None]
     assert bass_line(messages, split=72) == [47, 48, 70, None]
+
+
+def test_rests_between_detached_notes_under_a_held_chord():
+    left = [timed for beat, note in enumerate((41, 48, 41)) for timed in strike([note], beat, 0.15)]
+    assert bass_line(left + strike([57, 60, 65], 0, 3)) == [41, None, 48, None, 41, None]
+
+
+def test_the_chords_of_an_oom_pah_are_not_its_bass():
+    messages = []
+    for bar, note in enumerate((41, 48, 41, 48)):
+        messages += strike([note], bar, 0.4) + strike([57, 60, 65], bar + 0.5, 0.4)
+    assert bass_line(messages) == [41, None, 48, None] * 2
+
+
+def test_follows_a_legato_leap():
+    assert bass_line(strike([36], 0, 1.1) + strike([48], 1, 1) + strike([64, 67], 0, 2)) == [36, 48, None]
