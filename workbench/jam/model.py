@@ -134,10 +134,10 @@ class JamModel:
             before = self._recorder_state()
             with _surviving():
                 self._take_burst(follower)
+            with _surviving():
+                self.recorder.flush()  # first, so that whatever has been shown is also saved
                 self.scene = follower.scene()
                 self.changed.emit()
-            with _surviving():
-                self.recorder.flush()
                 if self._recorder_state() != before:
                     self.recorder_changed.emit()
         self.recorder.close()

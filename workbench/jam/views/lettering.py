@@ -4,8 +4,17 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from PyQt5.QtCore import QPointF, QRectF, Qt
-from PyQt5.QtGui import QColor, QFont, QPainter, QPainterPath, QPixmap, QRawFont, QTransform
+from PyQt5.QtCore import QPointF, QRectF, Qt, QTimer
+from PyQt5.QtGui import (
+    QColor,
+    QFont,
+    QPainter,
+    QPainterPath,
+    QPainterPathStroker,
+    QPixmap,
+    QRawFont,
+    QTransform,
+)
 
 from workbench.paths import ASSETS
 
@@ -15,6 +24,7 @@ _CAPITAL = 728  # Inter's cap height, in those units
 _STAFF_SPACE = _EM / 4  # in every SMuFL font
 # Bravura's accidentals for chord symbols, which are heavier than those of the staff.
 _ACCIDENTALS = {"♭": "\ued60", "♮": "\ued61", "♯": "\ued62"}
+_EMBOLDEN = 22  # brings their strokes near Inter's; across a room, a missed flat is a wrong chord
 _LARGEST_STAMP = 64  # pixels
 _FLAG = re.compile(r"m(?!aj)|dim|aug|")  # what tells most about a chord stays large, on the line
 
@@ -79,9 +89,11 @@ def _stamp(lettering: Lettering, size: float, rgb: int, ratio: float) -> tuple[Q
     return stamp, box.left(), box.top()
 
 
-def prepare() -> None:
-    """Trace the usual characters now, so that the first chord does not wait for them."""
-    words("ABCDEFG♭♯/0123456789majdisugKeyorVcn ")
+def prepare(characters: str = "ABCDEFG♭♯/0123456789majdisugKeyorVcn") -> None:
+    """Trace the usual characters, one at a time between events, so that the first chord need not wait."""
+    if characters:
+        _character(characters[0])
+        QTimer.singleShot(0, lambda: prepare(characters[1:]))
 
 
 def words(text: str) -> Lettering:
@@ -126,8 +138,12 @@ def _set(runs: tuple[Run, ...]) -> Lettering:
 def _character(character: str) -> tuple[QPainterPath, float]:
     if character not in _ACCIDENTALS:
         path, advance = _glyph("Inter-SemiBold.ttf", character)
+        path = path.simplified()  # strokes that overlap would show as steps along a smoothed edge
         return QTransform.fromScale(1 / _CAPITAL, 1 / _CAPITAL).map(path), advance / _CAPITAL - 0.015
     path, _ = _glyph("Bravura.otf", _ACCIDENTALS[character])
+    stroker = QPainterPathStroker()
+    stroker.setWidth(_EMBOLDEN)
+    path = path.united(stroker.createStroke(path))
     box = path.boundingRect()
     scale, margin = 0.86 / box.height(), 0.045
     placing = QTransform(scale, 0, 0, scale, margin - box.left() * scale, -0.22 - box.bottom() * scale)
@@ -139,8 +155,7 @@ def _glyph(font_file: str, character: str) -> tuple[QPainterPath, float]:
     indexes = font.glyphIndexesForString(character)
     path = font.pathForGlyph(indexes[0])
     path.setFillRule(Qt.FillRule.WindingFill)
-    # Strokes that overlap would show as steps along a smoothed edge.
-    return path.simplified(), font.advancesForGlyphIndexes(indexes)[0].x()
+    return path, font.advancesForGlyphIndexes(indexes)[0].x()
 
 
 @cache
