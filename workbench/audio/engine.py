@@ -27,7 +27,7 @@ _RETRY_SECONDS = (0.5, 4.0)  # the first wait, which doubles, and the longest
 class Engine:
     """The player and the instrument, and the device that they are heard on.
 
-    Both work, silently, before `start` and with no device. Only `start` and `close` block.
+    Both work, silently, before `start` and with no device. Only `start`, `rescan` and `close` block.
     """
 
     def __init__(self) -> None:
@@ -57,8 +57,14 @@ class Engine:
         threading.Thread(target=self.start, args=(device,), name="open sound", daemon=True).start()
 
     def devices(self) -> list[str]:
-        """The outputs found when a stream was last opened."""
+        """The outputs found by the last `start` or `rescan`."""
         return list(self._names)
+
+    def rescan(self) -> None:
+        """Look for outputs plugged in since. That takes reopening the stream, so not while there is sound."""
+        with self._busy:
+            if self.running and not (self.player.playing or self.instrument.sounding or self.mixer["taping"]):
+                self._open(self.device, or_default=False)
 
     @property
     def problem(self) -> str:
@@ -195,7 +201,7 @@ class Engine:
         block = _QUANTA_PER_BLOCK * int(self.mixer["quantum"])
         self.player.start(rate)
         # sounddevice's documented way to a callback in machine code is its base class.
-        return portaudio._StreamBase(
+        stream = portaudio._StreamBase(
             "output",
             device=description["index"],
             samplerate=rate,
@@ -206,6 +212,8 @@ class Engine:
             callback=stream_callback().address,
             userdata=portaudio._ffi.cast("void *", np.asarray(self.mixer.base).ctypes.data),
         )
+        stream.mixer = self.mixer  # its memory must outlive even a stream that had to be abandoned
+        return stream
 
     def _close_stream(self) -> None:
         stream, self._stream = self._stream, None

@@ -6,6 +6,7 @@ from PyQt5.QtWidgets import QComboBox, QScrollBar, QSlider, QWidget
 from workbench.speech.model import SpeechModel
 from workbench.speech.timeline import Timeline
 from workbench.speech.waveforms import clock
+from workbench.ui.threads import in_thread, when_done
 from workbench.ui.widgets import IconButton, PopupButton, Switch, column, label, row
 
 _FRAME_MILLISECONDS = 33
@@ -56,7 +57,7 @@ class Transport(QWidget):
             label("Volume", "muted"), self.volume, label("Output", "muted"), self.devices, margin=14
         )
         self.output = PopupButton("mdi6.volume-high", "Volume and output device", "", panel)
-        self.output.pressed.connect(self._list_devices)
+        self.output.pressed.connect(self._find_devices)
         parts = (
             self.play,
             self.loop,
@@ -97,6 +98,10 @@ class Transport(QWidget):
     def _set_volume(self, percent: int) -> None:
         self._model.engine.volume = percent / 100
         self._model.preferences.set("sound.volume", percent / 100)
+
+    def _find_devices(self) -> None:
+        self._list_devices()
+        when_done(self, in_thread(self._model.engine.rescan), lambda _: self._list_devices(), lambda _: None)
 
     def _list_devices(self) -> None:
         self.devices.clear()

@@ -138,3 +138,28 @@ def test_an_unused_device_rests_and_wakes_for_the_next_note(sound, monkeypatch):
         engine.instrument.send(Message("note_on", note=57, velocity=100))
         assert level(captured(capture, 0.5)) > 0.02
     engine.close()
+
+
+def test_a_device_plugged_in_later_is_found_and_once_chosen_is_not_swapped_for_another(sound, tmp_path):
+    script = f"""
+        from pathlib import Path
+        from workbench.audio.engine import Engine
+
+        config, engine = Path({str(tmp_path / "alsa" / "asoundrc")!r}), Engine()
+        config.parent.mkdir()
+        engine.start()
+        print("headset" in engine.devices())
+        config.write_text("pcm.headset {{ type pulse }}")
+        engine.rescan()
+        engine.start("headset")
+        print(engine.device, engine.running)
+        config.unlink()
+        engine.rescan()
+        print(engine.problem, engine.running)
+        engine.close()
+    """
+    assert run_script(script, XDG_CONFIG_HOME=str(tmp_path)).splitlines() == [
+        "False",
+        "headset True",
+        "The sound output “headset” is not connected. Plug one in, or choose another. False",
+    ]
