@@ -11,6 +11,7 @@ import random
 import sys
 import tempfile
 import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -76,25 +77,24 @@ class Stopwatch(QObject):
 
     def __init__(self, window: MainWindow, surface: QWidget) -> None:
         super().__init__()
-        self._stage, self._first = window.jam_tab.stage, window.jam.scene.messages
-        self.arrivals: list[float] = []
-        self.delays: list[float] = []
-        self._listeners, self._surface = window.jam.listeners, surface
-        self._listeners.insert(0, lambda _: self.arrivals.append(time.perf_counter()))
+        self._model, self._stage, self._surface = window.jam, window.jam_tab.stage, surface
+        self._first = window.jam.scene.messages
+        self._painted: list[float] = []
+        self._log, window.jam.log = window.jam.log, deque()  # keeps every time of arrival
         surface.installEventFilter(self)
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:
         if not (watched and event and event.type() == QEvent.Type.UpdateRequest):
             return False
-        painted = self._stage.scene.messages - self._first
+        fresh = self._stage.scene.messages - self._first - len(self._painted)
         watched.event(event)  # paints, and flushes to the X server
-        now = time.perf_counter()
-        self.delays += [now - arrival for arrival in self.arrivals[len(self.delays) : painted]]
+        self._painted += [time.perf_counter()] * fresh
         return True
 
-    def stop(self) -> None:
+    def stop(self) -> list[float]:
         self._surface.removeEventFilter(self)
-        del self._listeners[0]
+        arrivals, self._model.log = self._model.log, self._log
+        return [painted - entry.seconds for entry, painted in zip(arrivals, self._painted, strict=False)]
 
 
 def play_into(window: MainWindow, timed: Timed) -> list[float]:
@@ -108,12 +108,10 @@ def play_into(window: MainWindow, timed: Timed) -> list[float]:
     stopwatch = Stopwatch(window, window.jam_tab.stage.window() or window)
     go.set()
     run_for(timed[-1][0] + 0.25)
-    stopwatch.stop()
+    delays = stopwatch.stop()
     run_until(lambda: not player.is_alive() and PORT not in window.jam.inputs.ports.names)
     state = NoteState()
-    return [
-        delay for (_, message), delay in zip(timed, stopwatch.delays, strict=False) if state.apply(message)
-    ]
+    return [delay for (_, message), delay in zip(timed, delays, strict=False) if state.apply(message)]
 
 
 def first_seconds(seconds: float, speed: float) -> Timed:

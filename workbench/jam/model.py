@@ -118,12 +118,13 @@ class JamModel:
         self._jobs.put(begin)
 
     def take(self, entry: Entry) -> None:
-        self._jobs.put(entry)
+        """One message from `inputs`, on its source's thread."""
         replay = self.inputs.replay
         listeners = [] if replay and entry.source == replay.name else self.listeners
         for listener in (self.instrument.send, *listeners) if entry.shown else listeners:
             with _surviving():
                 listener(entry.message)
+        self._jobs.put(entry)  # last, so that painting cannot take the GIL before the note sounds
 
     def _finish(self, follower: Follower) -> None:
         self._closed = True
