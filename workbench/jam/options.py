@@ -20,6 +20,12 @@ CONCERT = "Concert"
 FRETBOARDS = {"guitar": "Guitar", "bass": "Bass"}
 
 
+def reader_title(transposition: str) -> str:
+    if transposition == CONCERT:
+        return "Concert pitch"
+    return transposition if transposition.startswith("Capo") else f"{transposition} instruments"
+
+
 @dataclass(frozen=True)
 class Options:
     hidden: frozenset[str] = frozenset({"fretboard"})

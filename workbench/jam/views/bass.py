@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QPainter
 
-from workbench.jam.options import Options
+from workbench.jam.options import CONCERT, Options, reader_title
 from workbench.jam.scene import Scene
 from workbench.jam.views.lettering import CENTRE, words
 from workbench.jam.views.view import ScrollingView, blend
@@ -32,15 +32,10 @@ class BassLine(NamedTuple):
 class BassView(ScrollingView):
     content: BassLine
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._source: object = None
+    def depends_on(self, scene: Scene) -> object:
+        return scene.bass_line, scene.bass, scene.key
 
     def extract(self, scene: Scene, options: Options) -> BassLine:
-        source = scene.bass_line, scene.bass, options
-        if source == self._source:
-            return self.content
-        self._source = source
         notation, line = options.notation, list(scene.bass_line[-_LONGEST:])
         self.arrive(line)
         earlier = tuple(
@@ -53,6 +48,8 @@ class BassView(ScrollingView):
         )
         now = notation.note(line[-1].note, scene.key, line[-1].chord, octave=False) if line else ""
         caption = "Bass" if options.split is None else f"Bass, below {options.key_name(options.split)}"
+        if options.transposition != CONCERT:
+            caption += f"  ·  {reader_title(options.transposition)}"
         return BassLine(earlier, now, scene.bass is not None, caption)
 
     def draw(self, painter: QPainter, box: QRectF, colors: Colors) -> None:

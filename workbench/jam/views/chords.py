@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PyQt5.QtCore import QRectF
 from PyQt5.QtGui import QColor, QPainter
 
-from workbench.jam.options import CONCERT, Options
+from workbench.jam.options import CONCERT, Options, reader_title
 from workbench.jam.scene import Scene
 from workbench.jam.views.lettering import CENTRE, RIGHT, chord_name, words
 from workbench.jam.views.view import ScrollingView, View, blend
@@ -20,12 +20,6 @@ class Reading(NamedTuple):
     reader: str
     key: str
     chord: Parts | None
-
-
-def reader_title(transposition: str) -> str:
-    if transposition == CONCERT:
-        return "Concert pitch"
-    return transposition if transposition.startswith("Capo") else f"{transposition} instruments"
 
 
 def _columns(view: View, count: int) -> list[QRectF]:
@@ -134,15 +128,10 @@ class ProgressionView(ScrollingView):
     _LONGEST = 12
     _FLEETING = 0.25  # seconds; a chord that gave way sooner was only a step towards the next
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._source: object = None
+    def depends_on(self, scene: Scene) -> object:
+        return scene.progression, scene.key
 
     def extract(self, scene: Scene, options: Options) -> tuple[tuple[Parts, ...], ...]:
-        source = scene.progression, scene.key, options
-        if source == self._source:
-            return self.content
-        self._source = source
         # All are named in today's key, so that numerals stay comparable while the key is being found.
         notations = [options.notation_for(reader) for reader in options.readers]
         played = scene.progression

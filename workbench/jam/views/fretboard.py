@@ -60,14 +60,11 @@ def neck(scene: Scene, options: Options) -> Neck:
 class FretboardView(View):
     content: Neck
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._source: object = None
+    def depends_on(self, scene: Scene) -> object:
+        return scene.harmony, scene.key, scene.bass_line[-1:]
 
     def extract(self, scene: Scene, options: Options) -> Neck:
-        source = scene.harmony, scene.key, scene.bass_line[-1:], options
-        changed, self._source = source != self._source, source
-        return neck(scene, options) if changed else self.content
+        return neck(scene, options)
 
     def draw(self, painter: QPainter, box: QRectF, colors: Colors) -> None:
         strings, capo, spots = self.content

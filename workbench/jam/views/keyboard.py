@@ -6,7 +6,7 @@ from typing import NamedTuple
 from PyQt5.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt5.QtGui import QColor, QMouseEvent, QPainter, QPen, QPixmap
 
-from workbench.jam.options import Options
+from workbench.jam.options import CONCERT, Options, reader_title
 from workbench.jam.scene import Scene
 from workbench.jam.views.lettering import CENTRE, RIGHT, music_sign, note_name, words
 from workbench.jam.views.view import View, blend
@@ -152,23 +152,25 @@ class Name(NamedTuple):
 class NotesView(View):
     """Names stand over their keys, sized by velocity. They stay, dimmed, until the next stroke."""
 
-    content: tuple[tuple[Name, ...], bool]  # and the pedal
+    content: tuple[tuple[Name, ...], bool, str]  # then the pedal, and the reader if the names are transposed
 
     def __init__(self) -> None:
         super().__init__()
         self._source: object = None
         self._texts: dict[int, str] = {}
 
-    def extract(self, scene: Scene, options: Options) -> tuple[tuple[Name, ...], bool]:
+    def extract(self, scene: Scene, options: Options) -> tuple[tuple[Name, ...], bool, str]:
         # Lifting a finger does not respell the rest.
         if (source := (scene.struck, scene.key, options)) != self._source:
             self._source, name = source, options.notation.note
             self._texts = {note: name(note, scene.key, scene.spelling_chord) for note in sorted(scene.struck)}
         names = (Name(n, text, scene.struck[n], n in scene.sounding) for n, text in self._texts.items())
-        return tuple(names), scene.pedal
+        reader = "" if options.transposition == CONCERT else reader_title(options.transposition)
+        return tuple(names), scene.pedal, reader
 
     def draw(self, painter: QPainter, box: QRectF, colors: Colors) -> None:
-        names, pedal = self.content
+        names, pedal, reader = self.content
+        self.caption(painter, reader)
         if pedal:
             sign, size = music_sign(_PEDAL_MARK), 0.8 * self.caption_size
             sign.draw(painter, box.right(), 2.6 * size, size, colors.muted, RIGHT)

@@ -111,8 +111,13 @@ def _draw_chord(pen: _Engraver, clef: _Clef, heads: list[Head], x: float, colors
     width = music_sign(_NOTEHEAD).width
     ledgers: dict[int, float] = {}
     placed: list[tuple[Head, float]] = []
+    doubled: set[int] = set()
     for head in heads:
-        # Of two notes a second apart, the upper one steps aside.
+        # Of two notes a second apart, the upper one steps aside. An octave written in unison shares a head.
+        if placed and head[:2] == placed[-1][0][:2] and head.octaves != placed[-1][0].octaves:
+            doubled.add(head.step)
+            placed[-1] = max(placed[-1][0], head, key=lambda each: abs(each.octaves)), placed[-1][1]
+            continue
         aside = bool(placed) and head.step - placed[-1][0].step < 2 and placed[-1][1] == x
         placed.append((head, x + 0.92 * width * aside))
         for step in (*range(clef.bottom - 2, head.step - 1, -2), *range(clef.bottom + 10, head.step + 1, 2)):
@@ -124,7 +129,8 @@ def _draw_chord(pen: _Engraver, clef: _Clef, heads: list[Head], x: float, colors
         y = _height(clef, head.step)
         pen.sign(_NOTEHEAD, left, y, colors.text)
         if head.octaves:
-            pen.write(_OCTAVE_MARKS[head.octaves], left + width + 0.5, y, colors.accent)
+            mark = "+" * (head.step in doubled) + _OCTAVE_MARKS[head.octaves]
+            pen.write(mark, left + width + 0.5, y, colors.accent)
         if head.accidental is not None:
             column = next((i for i, step in enumerate(columns) if step - head.step >= 6), len(columns))
             columns[column : column + 1] = [head.step]

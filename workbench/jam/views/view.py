@@ -22,6 +22,11 @@ class View(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.caption_size = 9.0  # the stage sets it, so that captions match across views
+        self._inputs: object = None
+
+    def depends_on(self, scene: Scene) -> object:
+        """The part of the scene that `extract` reads. Naming it spares a slow `extract` most notes."""
+        return scene
 
     def extract(self, scene: Scene, options: Options) -> Any:
         """All that `draw` needs, as a value that can be compared."""
@@ -31,7 +36,8 @@ class View(QWidget):
         raise NotImplementedError
 
     def present(self, scene: Scene, options: Options) -> None:
-        content = self.extract(scene, options)
+        before, self._inputs = self._inputs, (self.depends_on(scene), options)
+        content = self.content if self._inputs == before else self.extract(scene, options)
         if content != self.content:
             self.content = content
             self.update()
