@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from PyQt5.QtCore import QByteArray, Qt, QTimer
 from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PyQt5.QtWidgets import QMainWindow, QTabWidget, QWidget
+from PyQt5.QtWidgets import QMainWindow, QMessageBox, QTabWidget, QWidget
 
 from workbench import compiling
 from workbench.audio.engine import Engine
@@ -127,7 +127,7 @@ class MainWindow(QMainWindow):
         assert event is not None
         if self._closed:
             return
-        if not self.may_discard():
+        if not self.may_discard() or ("jam" in vars(self) and not self._may_end_jam()):
             event.ignore()
             return
         self._closed = True
@@ -140,6 +140,16 @@ class MainWindow(QMainWindow):
             self.jam.close()
         self.talkbox.close()
         self.engine.close()
+
+    def _may_end_jam(self) -> bool:
+        self.jam.recorder.flush()
+        if not self.jam.recorder.problem:
+            return True
+        text = "The jam could not be saved. Unless you have exported it from Recordings, it will be lost."
+        buttons = QMessageBox.Discard | QMessageBox.Cancel
+        return (
+            QMessageBox.warning(self, "Unsaved jam", text, buttons, QMessageBox.Cancel) == QMessageBox.Discard
+        )
 
     def _start_sound(self) -> None:
         compiling.load(compiling.SOUND)

@@ -5,12 +5,13 @@ import subprocess
 
 import pytest
 from PyQt5.QtCore import Qt
+from PyQt5.QtWidgets import QMessageBox
 
-from midi.recorder import parse_jam
+from midi.recorder import parse_jam, recordings
 from midi.sources.link import State
 from tests.conftest import require
 from tests.midi_rigs import ARDUINO_TOOLS, Cable, Keyboard, build_uno
-from tests.workbench.jam.conftest import lit_keys
+from tests.workbench.jam.conftest import lit_keys, strike
 
 PATIENCE_MS = 20_000
 
@@ -70,6 +71,18 @@ def test_notes_from_a_typed_serial_path_light_up(qtbot, window, wait, tmp_path):
         cable.send(bytes(64) + b"\xf4" * 64)
         wait(lambda: "baud rate may be wrong" in tab.banner.text() and lit_keys(tab) == [])
     wait(lambda: "unplugged" in tab.banner.text())
+
+
+def test_a_jam_that_cannot_be_saved_is_not_dropped_unasked(window, wait, monkeypatch):
+    monkeypatch.setattr(QMessageBox, "warning", lambda *_: QMessageBox.Cancel)
+    folder = window.jam.recorder.folder
+    folder.write_text("a file where the folder should be")
+    strike(window.jam, 60)
+    wait(lambda: "cannot be saved" in window.banner.text())
+    assert not window.close()
+    folder.unlink()
+    assert window.close()
+    assert [recording.finished for recording in recordings(folder)] == [True]
 
 
 def test_the_bridge_loses_none_of_30000_bytes_sent_back_to_back(qtbot, window, wait, tmp_path):
