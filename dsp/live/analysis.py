@@ -3,20 +3,21 @@
 import numpy as np
 
 from dsp.arrays import Floats, stretch
+from dsp.compact.lsf import levinson
 from dsp.kernel import kernel
-from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, VOICE_RATE, Record
-from dsp.predictor import dot, fit
-from dsp.stability import from_reflection, scale_poles, to_reflection
+from dsp.live.crossover import HISS_TUNING, RUMBLE_TUNING, split
+from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, REFLECTION_STEP, VOICE_RATE, Record
+from dsp.predictor import dot
+from dsp.stability import from_reflection, to_reflection
 
 HOP = VOICE_RATE // FRAMES_PER_SECOND
 WINDOW = 352
 RUN_IN = 400  # samples in which the rumble filter settles
-_RUMBLE_HZ = 120.0
-_BLOCK = WINDOW + 2 * ORDER + 1
 _TAPER = np.hanning(WINDOW + 2)[1:-1]
 _TAPER /= np.sqrt(np.sum(_TAPER**2))
-_NOISE_FLOOR = 1e-3  # of the level; it tames the filter of a pure tone or of a clip with no treble
-_POLE_RADIUS = 0.998  # widens formants that would otherwise whistle on a single harmonic
+_NOISE_FLOOR = 1e-6  # of the power; it tames the filter of a pure tone or of a clip with no treble
+# Blurs the spectrum by 30 Hz, so that no formant is narrow enough to whistle on a single harmonic.
+_LAG_WINDOW = np.exp(-0.5 * (2 * np.pi * 30 * np.arange(ORDER + 1) / VOICE_RATE) ** 2)
 _DECIMATION = 4
 _PITCH_LAGS = (VOICE_RATE // _DECIMATION // 400, VOICE_RATE // _DECIMATION // 80)
 
@@ -29,57 +30,50 @@ def analyse(speech: Floats, first: int, count: int) -> np.ndarray:
 
 def analyse_windows(samples: Floats) -> np.ndarray:
     """A frame for each whole window in float64 `samples`, after RUN_IN."""
-    samples = _without_rumble(samples)[RUN_IN:]
-    frames = np.zeros((len(samples) - WINDOW) // HOP + 1, FRAME)
-    # A tapered window between zeros makes the codec's least-squares fit stable by construction.
-    blocks = np.zeros(ORDER + len(frames) * _BLOCK)
-    _measure(samples, blocks, frames)
-    _store_filters(fit(blocks, ORDER, _BLOCK), frames)
+    frames = np.zeros((len(samples) - RUN_IN - WINDOW) // HOP + 1, FRAME)
+    _measure(samples, frames)
     return frames
 
 
 def envelope_db(frame: Record, bins: int) -> Floats:
     """The frame's spectrum at `bins` + 1 frequencies from 0 to half of VOICE_RATE."""
-    predictor = frame["reflection"].astype(float)
+    predictor = frame["reflection"] * REFLECTION_STEP
     from_reflection(predictor)
     response = 1 / np.abs(np.fft.rfft(np.append(1.0, -predictor), 2 * bins))
     return 20 * np.log10(frame["level"] * response / np.sqrt(np.mean(response**2)) + 1e-9)
 
 
 @kernel
-def _without_rumble(samples: Floats) -> Floats:
-    """A second-order Butterworth high-pass. Left in, hum and breath on the microphone would be sung."""
-    passed = np.empty(len(samples))
-    warp = np.tan(np.pi * _RUMBLE_HZ / VOICE_RATE)
-    gain = 1.0 / (1.0 + np.sqrt(2.0) * warp + warp**2)
-    band = low = 0.0
-    for n in range(len(samples)):  # as a state-variable filter
-        high = gain * (samples[n] - (np.sqrt(2.0) + warp) * band - low)
-        low += 2.0 * warp * (band + warp * high)
-        band += 2.0 * warp * high
-        passed[n] = high
-    return passed
-
-
-@kernel(fastmath={"reassoc", "contract"})
-def _measure(samples: Floats, blocks: Floats, frames: np.ndarray) -> None:
-    bass = np.empty(WINDOW // _DECIMATION)
+def _measure(samples: Floats, frames: np.ndarray) -> None:
+    speech, bass, states = np.empty(len(samples)), np.empty(len(samples)), np.zeros((2, 2))
+    for n in range(len(samples)):
+        speech[n] = split(samples[n], RUMBLE_TUNING, states[0])[1]  # or hum and breath would be sung
+        bass[n] = split(speech[n], HISS_TUNING, states[1])[0]
     for index in range(len(frames)):
-        window, block = samples[index * HOP : index * HOP + WINDOW], blocks[ORDER + index * _BLOCK :]
-        for n in range(WINDOW):
-            block[n] = window[n] * _TAPER[n]
-        power = dot(block[:WINDOW], block[:WINDOW])
-        block[WINDOW + ORDER] = _NOISE_FLOOR * np.sqrt(power)  # a lone impulse counts as white noise
-        for n in range(len(bass)):
-            bass[n] = 0.0
-            for k in range(_DECIMATION):
-                bass[n] += window[n * _DECIMATION + k]
-        darkness = dot(block[: WINDOW - 1], block[1:WINDOW]) / (power + 1e-30)
+        frame, start = frames[index], RUN_IN + index * HOP
+        window, low = speech[start : start + WINDOW] * _TAPER, bass[start : start + WINDOW]
+        power = dot(window, window)
+        if power < 1e-30:
+            continue
+        frame["level"] = np.sqrt(power)
+        _fit_filter(window, frame["reflection"])
         # Hiss is bright and never repeats. All else sings, a whisper too, so the melody has no holes.
-        frames[index]["level"] = np.sqrt(power)
-        frames[index]["voicing"] = max(
-            _ramp(darkness, 0.6, 0.9), _ramp(_periodicity(bass), 0.5, 0.75) * _ramp(darkness, -0.2, 0.4)
-        )
+        darkness = dot(low * _TAPER, low * _TAPER) / power
+        repeating = _ramp(_periodicity(low[::_DECIMATION].copy()), 0.5, 0.75) * _ramp(darkness, 0.02, 0.2)
+        frame["voicing"] = max(_ramp(darkness, 0.35, 0.6), repeating)
+
+
+@kernel
+def _fit_filter(window: Floats, reflection: np.ndarray) -> None:
+    correlation, polynomial = np.empty(ORDER + 1), np.empty(ORDER + 1)
+    for lag in range(ORDER + 1):
+        correlation[lag] = _LAG_WINDOW[lag] * dot(window[lag:], window[: WINDOW - lag])
+    correlation[0] *= 1.0 + _NOISE_FLOOR
+    levinson(correlation, polynomial)
+    weights = -polynomial[1:]
+    if to_reflection(weights):
+        for m in range(ORDER):
+            reflection[m] = weights[m] / REFLECTION_STEP
 
 
 @kernel(_nrt=False)
@@ -95,13 +89,3 @@ def _periodicity(signal: Floats) -> float:
 @kernel(_nrt=False)
 def _ramp(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0)
-
-
-@kernel(_nrt=False)
-def _store_filters(coefficients: Floats, frames: np.ndarray) -> None:
-    for index in range(len(frames)):
-        weights = coefficients[index]
-        scale_poles(weights, _POLE_RADIUS, weights)
-        if to_reflection(weights):
-            for m in range(ORDER):
-                frames[index]["reflection"][m] = weights[m]

@@ -6,7 +6,7 @@ from dsp.kernel import kernel
 from dsp.live.state import ORDER, UPSAMPLER_TAPS, VOICE_RATE, Record
 from dsp.live.tract import follow_speech, gain_for_noise, move_through_clip
 from dsp.live.upsampler import PASSBAND, add_upsampled
-from dsp.live.voices import add_voices, approach, follow_keys, write_noise
+from dsp.live.voices import add_voices, approach, blend_in_noise, follow_keys
 from dsp.predictor import reconstruct
 
 _SHIFT_SECONDS = 0.03
@@ -31,21 +31,19 @@ def add_instrument(instrument: Record, rate: int, out: np.ndarray) -> None:
     voice_rate = VOICE_RATE * 2.0 ** (instrument["glided_shift"] / 12.0)
     step, offset = voice_rate / rate, instrument["offset"]
     count = int(offset + step * len(out))
-    excitation = output[UPSAMPLER_TAPS : UPSAMPLER_TAPS + count]
+    excitation = output[ORDER : ORDER + count]
 
     follow_speech(tract, seconds, from_rest, pitch_hz)
     noise_gain = gain_for_noise(tract)
-    level = (
-        tract["shape"]["level"] / max(power, 1.0) ** 0.25
-    )  # a chord is louder than a note, but not tenfold
-    voicing = min(max(tract["shape"]["voicing"], 0.0), 1.0)
-    write_noise(instrument, level * np.sqrt(power * (1.0 - voicing) / noise_gain), excitation)
-    top_hz = PASSBAND * min(voice_rate, rate)
-    add_voices(instrument, level * np.sqrt(voicing), noise_gain, voice_rate, top_hz, excitation)
-    with_past = output[UPSAMPLER_TAPS - ORDER : UPSAMPLER_TAPS + count]
-    reconstruct(with_past, tract["predictor"], count, _FILTER_CEILING)
+    # A chord is louder than a note, but not tenfold.
+    level = tract["level"] / max(power, 1.0) ** 0.25
+    voicing = min(max(tract["voicing"], 0.0), 1.0)
+    excitation[:] = 0.0
+    add_voices(instrument, level, noise_gain, voice_rate, PASSBAND * min(voice_rate, rate), excitation)
+    blend_in_noise(instrument, voicing, level * np.sqrt(power / noise_gain), excitation)
+    reconstruct(output[: ORDER + count], tract["predictor"], count, _FILTER_CEILING)
 
-    add_upsampled(output, offset, step, out)
+    add_upsampled(output[ORDER - UPSAMPLER_TAPS :], offset, step, out)
     instrument["offset"] = offset + step * len(out) - count
-    for n in range(UPSAMPLER_TAPS):
+    for n in range(ORDER):
         output[n] = output[n + count] if instrument["ringing"] > 0.0 else 0.0

@@ -22,10 +22,11 @@ DECK_FRAMES = 1 << 18
 VOICE_RATE = 16_000  # of the voices and their filter, before any formant shift
 MAX_SHIFT = 12.0  # semitones
 MAX_VOICE_QUANTUM = 64  # samples of the voices in one quantum at the highest shift, with room to spare
-ORDER = 32
+ORDER = 64  # below 500 Hz, fewer poles cannot follow a woman's voice
 FRAMES_PER_SECOND = 200
 MAX_FRAMES = 3600 * FRAMES_PER_SECOND
-UPSAMPLER_TAPS = 32  # at least ORDER, since the filter keeps its past in the same place
+STEADY_HARMONICS = 8  # those that carry the pitch
+UPSAMPLER_TAPS = 32  # at most ORDER, since it reads the filter's past
 TAPE_FRAMES = 1 << 20
 
 TONE, CLIP, MICROPHONE = range(3)  # what shapes the voices
@@ -66,14 +67,16 @@ VOICE = _record(
     ("envelope", "f8"),
     ("rolloff", "f8"),
     ("amplitude", "f8"),
+    ("corrections", "c16", STEADY_HARMONICS),
 )
 
 # Five milliseconds of speech.
 FRAME = _record(
     ("level", "f4"),  # root mean square
     ("voicing", "f4"),  # 0 for noise to 1 for buzz
-    ("reflection", "f4", ORDER),  # any blend of two stable filters is stable in this form
+    ("reflection", "i2", ORDER),  # any blend of two stable filters is stable in this form
 )
+REFLECTION_STEP = 2.0**-15
 
 TRACT = _record(
     ("source", "i8"),  # in: TONE, CLIP or MICROPHONE
@@ -82,7 +85,9 @@ TRACT = _record(
     ("hold", "f8"),  # in: the frame to stay on, or negative to run
     ("heard", FRAME),  # in: the microphone's latest
     ("position", "f8"),  # out: in frames
-    ("shape", FRAME),
+    ("level", "f8"),
+    ("voicing", "f8"),
+    ("reflection", "f8", ORDER),
     ("widening", "f8"),
     ("scratch", "f8", ORDER),
     ("predictor", "f8", (1, ORDER)),
@@ -95,10 +100,12 @@ INSTRUMENT = _record(
     ("ringing", "f8"),
     ("noise_seed", "u8"),
     ("noise_amplitude", "f8"),
+    ("buzz_share", "f8"),
+    ("crossovers", "f8", (2, 2)),
     ("offset", "f8"),
     ("cosines", "f8", 128),
     ("partials", "f8", (2, 128)),
-    ("output", "f8", UPSAMPLER_TAPS + MAX_VOICE_QUANTUM),  # its head is the past that the filters need
+    ("output", "f8", ORDER + MAX_VOICE_QUANTUM),  # its head is the past that the filters need
     ("voices", VOICE, 128),
     ("tract", TRACT),
 )

@@ -3,12 +3,22 @@
 import numpy as np
 
 from dsp.kernel import kernel
-from dsp.live.state import CLIP, FRAMES_PER_SECOND, MAX_FRAMES, ORDER, TONE, VOICE_RATE, Record
+from dsp.live.state import (
+    CLIP,
+    FRAMES_PER_SECOND,
+    MAX_FRAMES,
+    ORDER,
+    REFLECTION_STEP,
+    TONE,
+    VOICE_RATE,
+    Record,
+)
 from dsp.live.voices import approach
 from dsp.stability import from_reflection, scale_poles, to_reflection
 
 SPEECH_LEVEL = 0.08  # root mean square of one note at full velocity, over a clip's speech
 _GLIDE_SECONDS = 0.002  # turns any jump (a loop, a scrub, a new clip) into a glide
+_LEAD_FRAMES = 0.25  # makes up for the lag of the glide
 _SLIDE_SECONDS = 0.03
 # A formant much narrower than the gap between harmonics would fall through it, or bend their pitch.
 _WIDENING = 0.4  # Hz of bandwidth for each Hz of pitch above _SPEAKING_HZ
@@ -34,25 +44,24 @@ def move_through_clip(tract: Record, seconds: float) -> None:
 
 @kernel(_nrt=False)
 def follow_speech(tract: Record, seconds: float, from_rest: bool, pitch_hz: float) -> None:
-    """Bring `shape` and `predictor` up to date, for notes around `pitch_hz`."""
+    """Bring the level, the voicing and the filter up to date, for notes around `pitch_hz`."""
     before = after = tract["heard"]
     blend, tone = 0.0, tract["source"] == TONE  # the talk box with a flat filter, steady and fully voiced
     if tract["source"] == CLIP:
-        lead = _GLIDE_SECONDS * FRAMES_PER_SECOND  # makes up for the lag of the glide
-        position = min(max(tract["position"] + lead, 0.0), MAX_FRAMES - 1.0)
+        position = min(max(tract["position"] + _LEAD_FRAMES, 0.0), MAX_FRAMES - 1.0)
         before, after = tract["frames"][int(position)], tract["frames"][int(position) + 1]
         blend = position - int(position)
     level = min(before["level"] + blend * (after["level"] - before["level"]), _MAX_LEVEL)
     voicing = before["voicing"] + blend * (after["voicing"] - before["voicing"])
 
-    shape, predictor = tract["shape"], tract["predictor"][0]
+    reflection, predictor = tract["reflection"], tract["predictor"][0]
     glide = 1.0 if from_rest else approach(seconds, _GLIDE_SECONDS)
-    shape["level"] += glide * ((_TONE_LEVEL if tone else level) - shape["level"])
-    shape["voicing"] += glide * ((1.0 if tone else voicing) - shape["voicing"])
+    tract["level"] += glide * ((_TONE_LEVEL if tone else level) - tract["level"])
+    tract["voicing"] += glide * ((1.0 if tone else voicing) - tract["voicing"])
     for m in range(ORDER):
-        target = before["reflection"][m] + blend * (after["reflection"][m] - before["reflection"][m])
-        shape["reflection"][m] += glide * ((_FLAT if tone else target) - shape["reflection"][m])
-        predictor[m] = shape["reflection"][m]
+        target = (1.0 - blend) * before["reflection"][m] + blend * after["reflection"][m]
+        reflection[m] += glide * ((0.0 if tone else target * REFLECTION_STEP) + _FLAT - reflection[m])
+        predictor[m] = reflection[m]
     from_reflection(predictor)
     widening = _WIDENING * min(max(pitch_hz - _SPEAKING_HZ, 0.0), _MAX_WIDENED_HZ)
     slide = 1.0 if from_rest else approach(seconds, _SLIDE_SECONDS)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dsp.kernel import kernel
+from dsp.live.crossover import HISS_TUNING, split
 from dsp.live.state import ORDER, TONE, Record
 
 _ATTACK_SECONDS = 0.003
@@ -80,6 +81,7 @@ def add_voices(
         if whole > 0:
             power = _filtered_power(instrument, step, rolloff, whole, last_share, noise_gain)
             amplitude = level * voice["envelope"] / np.sqrt(power)
+            _steady_phases(voice, instrument["tract"]["predictor"][0], step, whole - 1, amplitude, out)
             _add_buzz(voice, step, whole, last_share, amplitude, out)
         voice["amplitude"] = amplitude
 
@@ -111,6 +113,30 @@ def _filtered_power(
     return max(min(max(usual, power / _FREE_SWING), power * _FREE_SWING), usual / _MAX_MAKE_UP)
 
 
+@kernel(_nrt=False, fastmath={"contract"})
+def _steady_phases(
+    voice: Record, predictor: np.ndarray, step: float, harmonics: int, amplitude: float, out: np.ndarray
+) -> None:
+    """Turn the buzz's lowest harmonics back by as much as the filter will turn them.
+
+    A formant that moves past a harmonic changes its phase, which is heard and measured as a change of pitch.
+    """
+    first, first_turn = np.exp(1j * voice["phase"]), np.exp(1j * step)
+    start = turn = 1.0 + 0j
+    for h, correction in enumerate(voice["corrections"]):
+        start, turn, wanted = start * first, turn * first_turn, 0j
+        if h < harmonics:
+            predicted = 0j
+            for k in range(ORDER - 1, -1, -1):
+                predicted = (predicted + predictor[k]) * turn.conjugate()
+            wanted = amplitude * voice["rolloff"] ** h * ((1.0 - predicted) / abs(1.0 - predicted) - 1.0)
+        voice["corrections"][h] = wanted
+        phasor, ramp = start, (wanted - correction) / len(out)
+        for n in range(len(out)):
+            out[n] += ((correction + (n + 1) * ramp) * phasor).real
+            phasor *= turn
+
+
 @kernel(_nrt=False)
 def _add_buzz(
     voice: Record, step: float, harmonics: int, last_share: float, amplitude: float, out: np.ndarray
@@ -135,12 +161,20 @@ def _add_buzz(
 
 
 @kernel(_nrt=False)
-def write_noise(instrument: Record, amplitude: float, out: np.ndarray) -> None:
-    """Fill `out` with white noise whose deviation moves to `amplitude`. The same on every run."""
-    seed, gain = instrument["noise_seed"], instrument["noise_amplitude"]
-    ramp = (amplitude - gain) / len(out)
+def blend_in_noise(instrument: Record, voicing: float, deviation: float, out: np.ndarray) -> None:
+    """As `voicing` falls, noise replaces the treble of the voices in `out`. Their bass keeps the melody.
+
+    `deviation` is that of white noise as strong as the voices. The noise is the same on every run.
+    """
+    seed, crossovers = instrument["noise_seed"], instrument["crossovers"]
+    buzz, noise = instrument["buzz_share"], instrument["noise_amplitude"]
+    buzz_ramp = (np.sqrt(voicing) - buzz) / len(out)
+    noise_ramp = (deviation * np.sqrt(1.0 - voicing) - noise) / len(out)
     for n in range(len(out)):
         seed = seed * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        gain += ramp
-        out[n] = gain * np.sqrt(12.0) * (float(seed >> np.uint64(32)) / 2.0**32 - 0.5)
-    instrument["noise_seed"], instrument["noise_amplitude"] = seed, amplitude
+        white = np.sqrt(12.0) * (float(seed >> np.uint64(32)) / 2.0**32 - 0.5)
+        bass = split(out[n], HISS_TUNING, crossovers[0])[0]
+        hiss = split(white, HISS_TUNING, crossovers[1])[1]
+        buzz, noise = buzz + buzz_ramp, noise + noise_ramp
+        out[n] = bass + buzz * (out[n] - bass) + noise * hiss
+    instrument["noise_seed"], instrument["buzz_share"], instrument["noise_amplitude"] = seed, buzz, noise
