@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PyQt5.QtCore import QEvent, QObject, Qt, QTimer
 from PyQt5.QtGui import QKeyEvent
-from PyQt5.QtWidgets import QApplication
+from PyQt5.QtWidgets import QAbstractItemView, QApplication, QComboBox
 
 _PIANO = "AWSEDFTGYHUJKOLP;"  # semitones up from C
 _OCTAVE_STEPS = {"Z": -12, "X": 12}
@@ -20,7 +20,7 @@ _SHORTCUT = (
 
 
 class ComputerKeys(QObject):
-    """An event filter for a window: it gets the keys that no control has taken, while `active()`."""
+    """An event filter for a window: while `active()`, its keys come before any single-key shortcut."""
 
     def __init__(self, parent: QObject, play: Callable[[int, int], None], active: Callable[[], bool]) -> None:
         super().__init__(parent)
@@ -46,6 +46,13 @@ class ComputerKeys(QObject):
                 self._lifted.add(letter)
                 self._gap.start()
             return True
+        ours = letter in _PIANO or letter in _OCTAVE_STEPS
+        if kind == QEvent.Type.ShortcutOverride and ours and not event.modifiers() and self._active():
+            # A text box has claimed the key before now. A list would take it to search its items.
+            if isinstance(focused := QApplication.focusWidget(), QComboBox | QAbstractItemView):
+                focused.clearFocus()
+            event.accept()
+            return True
         if kind != QEvent.Type.KeyPress or event.modifiers() & _SHORTCUT or not self._active():
             return False
         if letter in self._down or event.isAutoRepeat():
@@ -55,7 +62,7 @@ class ComputerKeys(QObject):
         elif letter in _PIANO:
             self._down[letter] = self._lowest + _PIANO.index(letter)
             self._play(self._down[letter], _VELOCITY)
-        return letter in _PIANO or letter in _OCTAVE_STEPS
+        return ours
 
     def _end_lifted(self) -> None:
         while self._lifted:

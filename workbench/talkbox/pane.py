@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from mido import Message
-from PyQt5.QtCore import Qt, QTimer
+from PyQt5.QtCore import QTimer
 from PyQt5.QtGui import QHideEvent, QShowEvent
 from PyQt5.QtWidgets import QComboBox, QSizePolicy, QWidget
 
@@ -37,7 +37,6 @@ class TalkBoxPane(QWidget):
         self.sources.addItems(["The clip", "The microphone"])
         self.sources.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.sources.setMinimumContentsLength(12)
-        self.sources.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # or it would take the typed notes
         self.sources.activated.connect(self._choose_source)
         self.freeze = IconButton("mdi6.snowflake", "Stay on this moment, to play one vowel (V)", "Freeze")
         self.freeze.setCheckable(True)

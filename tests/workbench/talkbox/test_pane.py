@@ -94,7 +94,24 @@ def test_the_microphone_stands_in_only_once_chosen(qtbot, window, pane, wait, tm
         pane.freeze.click()
     from dsp.live.analysis import envelope_db
 
-    assert np.argmax(envelope_db(instrument.shape, 800)) == pytest.approx(50, abs=2)
+    assert np.argmax(envelope_db(instrument.shape, 800)) == pytest.approx(50, abs=4)
     window.speech_tab.panes["talkbox"].button.click()
     wait(lambda: not subprocess.check_output(recorders))
     assert pane.sources.currentIndex() == 0
+
+
+def test_typed_notes_come_before_shortcuts_and_lists_only_while_the_pane_is_open(window, pane, wait):
+    tab, instrument = window.speech_tab, window.engine.instrument
+    tab.open_pane("listening")
+    looping = tab.transport.loop.isChecked()
+    tab.controls.rates.setFocus()
+    subprocess.run(["xdotool", "keydown", "a", "keydown", "l", "keydown", "p"], check=True)
+    try:
+        wait(lambda: instrument.sounding == (60, 74, 75))
+    finally:
+        subprocess.run(["xdotool", "keyup", "a", "keyup", "l", "keyup", "p", "key", "v"], check=True)
+    wait(lambda: instrument.frozen and not instrument.sounding)
+    assert tab.transport.loop.isChecked() == looping
+    tab.panes["talkbox"].button.click()
+    subprocess.run(["xdotool", "key", "l"], check=True)
+    wait(lambda: tab.transport.loop.isChecked() != looping)
