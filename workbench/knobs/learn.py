@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from PyQt5.QtCore import QEvent, QObject, QPoint, Qt
@@ -17,9 +18,8 @@ from workbench.ui.widgets import Switch
 if TYPE_CHECKING:
     from mido import Message
 
-_PLAY = (
-    1.2 / 127
-)  # of a knob's travel: it must pass a step's edge by this much, so that jitter cannot flip it
+# Of a knob's travel: it must pass a step's edge by this much, so that jitter cannot flip it.
+_PLAY = 1.2 / 127
 
 
 class Knobs(QObject):
@@ -29,6 +29,8 @@ class Knobs(QObject):
         super().__init__(window)
         self._window = window
         self.bindings = Bindings(preferences)
+        self.builders: dict[str, Callable[[], object]] = {}
+        """By a control's name: what makes it exist, if it should act before its pane is first opened."""
         self.menu: QMenu | None = None
         self._waiting: deque[Message] = deque()
         self._relay = OnUiThread(self, self._take_waiting, merge=True)
@@ -94,6 +96,8 @@ class Knobs(QObject):
             slider.setValue(low + _step_at(value, slider.maximum() - low, slider.value() - low))
 
     def _turn(self, name: str, value: int, knob: bool) -> None:
+        if build := self.builders.get(name):
+            build()
         if (slider := self._window.findChild(QSlider, name)) and slider.isEnabled():
             self._slides[slider] = value
         elif knob and (switch := self._window.findChild(Switch, name)):

@@ -93,11 +93,18 @@ class SpeechTab(QWidget):
         button.toggled.connect(partial(self._toggle_pane, key))
         self._pane_buttons.addWidget(button)
 
-    def open_pane(self, key: str) -> QWidget:
+    def build_pane(self, key: str) -> QWidget:
+        """The pane, open or not."""
         pane = self.panes[key]
-        pane.button.setChecked(True)
-        assert pane.widget is not None
+        if pane.widget is None:
+            pane.widget = pane.build()
+            pane.widget.hide()
+            self._places[pane.place].addWidget(pane.widget, 2 if pane.place == "lanes" else 1)
         return pane.widget
+
+    def open_pane(self, key: str) -> QWidget:
+        self.panes[key].button.setChecked(True)
+        return self.build_pane(key)
 
     def restore_panes(self) -> None:
         for key in self.model.preferences.texts("speech.panes"):
@@ -109,10 +116,7 @@ class SpeechTab(QWidget):
         for other in self.panes.values():
             if shown and other is not pane and other.place == pane.place:
                 other.button.setChecked(False)
-        if pane.widget is None:
-            pane.widget = pane.build()
-            self._places[pane.place].addWidget(pane.widget, 2 if pane.place == "lanes" else 1)
-        pane.widget.setVisible(shown)
+        self.build_pane(key).setVisible(shown)
         if pane.place in self._cards:
             self._cards[pane.place].setVisible(shown)
         else:

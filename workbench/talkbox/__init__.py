@@ -6,3 +6,4 @@ FORMANTS = Setting(
     "formants", "Formants", "Shift the formants by up to 12 semitones, down for a giant, up for a child",
     -12, 12, 0.0, step=0.1,
 )  # fmt: skip
+STRIP_NAME = "talkbox-position"  # by which a knob knows the strip of speech

@@ -8,6 +8,7 @@ from PyQt5.QtWidgets import QSizePolicy, QSlider
 from dsp.live.state import FRAMES_PER_SECOND, VOICE_RATE
 from workbench import compiling
 from workbench.lab.chart import Canvas, Chart
+from workbench.talkbox import STRIP_NAME
 from workbench.talkbox.model import TalkBoxModel
 from workbench.ui import theme
 
@@ -24,7 +25,7 @@ class SpeechStrip(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self._model = model
         self._picture, self._drawn_for = QPixmap(), object()
-        self.setObjectName("talkbox-position")
+        self.setObjectName(STRIP_NAME)
         self.setAccessibleName("Place in the speech")
         self.setToolTip(
             "Drag, or turn the mod wheel, to move through the speech. Grey parts are sung as noise."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from PyQt5.QtWidgets import QWidget
 
 from workbench.lab.snapshots import Snapshots
+from workbench.talkbox import FORMANTS, STRIP_NAME
 
 if TYPE_CHECKING:
     from workbench.ui.window import MainWindow
@@ -53,3 +54,5 @@ def add_panes(window: MainWindow) -> None:
         "listening", "Listening", "mdi6.headphones", "Compare by ear, test blind, record", "side", listening
     )
     tab.add_pane("talkbox", "Talk box", "mdi6.piano", "Make the clip sing what you play", "drawer", talkbox)
+    for name in (FORMANTS.name, STRIP_NAME):  # the talk box also sings under the Jam tab
+        window.knobs.builders[name] = lambda: tab.build_pane("talkbox")

@@ -106,3 +106,11 @@ def test_a_controller_moves_only_what_it_was_last_bound_to():
         for number in (0, 123, 5):
             bindings.hear(Message("control_change", control=number, value=value))
     assert bindings.controllers == {"alpha": Controller(0, 5)}
+
+
+def test_a_knob_shifts_the_formants_before_the_talk_box_pane_has_been_opened(window):
+    window.knobs.bindings.learn("formants")
+    turn(window, 74, 60, 126, 127)
+    assert window.engine.instrument.formant_shift == 12
+    assert not window.speech_tab.panes["talkbox"].widget.isVisible()
+    assert window.engine.instrument.sound != "talkbox"
