@@ -1,5 +1,6 @@
 """Chunks of samples gathered into one array, on disk when there are many."""
 
+import mmap
 import tempfile
 from collections.abc import Iterable
 from itertools import chain
@@ -21,6 +22,12 @@ def gather(chunks: Iterable[np.ndarray]) -> np.ndarray:
         if length > MAX_SAMPLES_IN_MEMORY:
             return _map_from_disk(chain(held, remaining))
     return np.concatenate(held)
+
+
+def page_out(samples: np.ndarray) -> None:
+    """Give back the memory that reading `gather`'s mapped array has taken. It can still be read."""
+    if isinstance(samples.base, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        samples.base.madvise(mmap.MADV_DONTNEED)
 
 
 def _map_from_disk(chunks: Iterable[np.ndarray]) -> np.ndarray:

@@ -10,6 +10,7 @@ from dsp.live.state import FRAME, MAX_FRAMES, VOICE_RATE
 from dsp.live.tract import SPEECH_LEVEL
 from workbench.audio.instrument import Instrument
 from workbench.audio.microphone import Microphone
+from workbench.files.spool import page_out
 
 LENGTH_NOTICE = "The talk box uses the first hour of this recording."
 MAX_SAMPLES = MAX_FRAMES * HOP
@@ -26,6 +27,7 @@ def analyse_clip(samples: np.ndarray, progress: Callable[[float], object] = lamb
     frames = np.empty(count, FRAME)
     for first in range(0, count, _FRAMES_AT_ONCE):
         frames[first : first + _FRAMES_AT_ONCE] = analyse(samples, first, min(_FRAMES_AT_ONCE, count - first))
+        page_out(samples)
         progress(first / count)
     levels = frames["level"].astype(float)
     speaking = levels[levels >= 0.1 * np.sqrt(np.mean(levels**2))]
