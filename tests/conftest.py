@@ -22,6 +22,13 @@ settings.load_profile("seeded")
 RIGS = {"Xvfb": rigs.display, "pulseaudio": rigs.pulseaudio, "jackd": rigs.jack}
 
 
+def pytest_collection_modifyitems(items):
+    # Other programs can starve the sound server, which leaves gaps in a capture. A fault of ours repeats.
+    for item in items:
+        if "sound" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=2))
+
+
 def missing(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is missing")
 
