@@ -5,12 +5,17 @@ another. So each module's kernels are cached in a folder named by a hash of that
 imports from this package.
 """
 
+import atexit
 import hashlib
 import os
+import pickle
 import re
+import shutil
 import sys
+import tempfile
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
@@ -24,7 +29,6 @@ from platformdirs import user_cache_path
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _ROOT = Path(__file__).parent.parent
-_CACHE = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("lpc-midi-workbench") / "kernels")
 _declaring = threading.Lock()  # numba has one cache setting for all threads
 _IMPORT = re.compile(r"^\s*from (dsp[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -72,8 +76,29 @@ class _Cache(FunctionCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         # numba would first import its whole compiler, and scipy.linalg: a quarter of a second of every start.
         rtsys.initialize(context)
-        with self._guard_against_spurious_io_errors():
+        try:
             return self._load_overload(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):  # cut short by a power cut, say: compile again
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk costs only the time to compile again
+            super().save_overload(signature, compiled)
+
+
+@cache
+def _cache_root() -> Path:
+    """The usual folder or, if that cannot be written, one that lasts as long as this run."""
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("lpc-midi-workbench") / "kernels")
+    with suppress(OSError):
+        root.mkdir(parents=True, exist_ok=True)
+        if os.access(root, os.W_OK):
+            return root
+    scratch = os.environ["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(prefix="workbench-")  # children inherit it
+    atexit.register(shutil.rmtree, scratch, ignore_errors=True)
+    return Path(scratch)
 
 
 @cache
@@ -86,7 +111,7 @@ def cache_folder(module: str) -> Path:
             reached.add(name)
             waiting += _read(name)[1]
     key = "".join([str(_ROOT), sys.version, numba.__version__, *(_read(name)[0] for name in sorted(reached))])
-    return _CACHE / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
+    return _cache_root() / f"{module}-{hashlib.sha256(key.encode()).hexdigest()[:12]}"
 
 
 @cache

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from pathlib import Path
 
 from dsp.methods import METHODS, module_name
@@ -11,10 +12,15 @@ from workbench.errors import WorkbenchError
 
 SOUND = "sound"
 """The output stream's kernels. Every other unit is a method's name."""
+NOTICE = "Preparing {}, which happens only once"
 
 _lock = threading.Lock()
 _compiling: dict[str, Future[None]] = {}
 _loaded: set[str] = set()
+
+
+def is_compiled(unit: str) -> bool:
+    return _marker(unit).exists()
 
 
 def is_loaded(unit: str) -> bool:
@@ -41,12 +47,19 @@ def compile_the_rest() -> None:
             compiling.exception()  # `load` reports it, if the method is ever chosen
 
 
+def compile_here(unit: str) -> None:
+    _warm_up(unit)
+    with suppress(OSError):  # on a full disk it is compiled again next time
+        _marker(unit).parent.mkdir(parents=True, exist_ok=True)
+        _marker(unit).touch()
+
+
 def _start_compiling(unit: str) -> Future[None] | None:
-    if _marker(unit).exists():
+    if is_compiled(unit):
         return None
     with _lock:
         if unit not in _compiling or _compiling[unit].done():
-            _compiling[unit] = background.submit(_compile, unit)
+            _compiling[unit] = background.submit(compile_here, unit)
         return _compiling[unit]
 
 
@@ -54,13 +67,6 @@ def _marker(unit: str) -> Path:
     from dsp.kernel import cache_folder
 
     return cache_folder("dsp.live" if unit == SOUND else module_name(unit)) / "compiled"
-
-
-def _compile(unit: str) -> None:
-    _warm_up(unit)
-    marker = _marker(unit)
-    marker.parent.mkdir(parents=True, exist_ok=True)
-    marker.touch()
 
 
 def _warm_up(unit: str) -> None:
