@@ -47,10 +47,10 @@ def run(arguments: list[str]) -> int:
             return _fail(f"there is no file or command {arguments[0]!r}; see workbench --help", 2)
         arguments = ["window", *arguments]
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback(help=_HELP)(lambda: None)
-    for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+    app.callback(help=_HELP, context_settings={"help_option_names": ["-h", "--help"]})(lambda: None)
     try:
+        for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
+            app.command()(getattr(import_module(f"{__name__}.{name}"), name))
         return app(arguments, prog_name="workbench", standalone_mode=False) or 0
     except typer.TyperException as error:
         return _fail(error.format_message(), 2)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.options import progress_bar
+from workbench.cli.options import prepare, progress_bar
 
 
 def decode(
@@ -13,10 +13,14 @@ def decode(
     """Rebuild a WAV file from a .lpcw file."""
     from dsp.codec import decode_segments
     from dsp.parallel import Runner
+    from workbench.files.atomic import check_ending, check_output
     from workbench.files.lpcw import read_lpcw
     from workbench.files.wav import write_wav
 
     contents = read_lpcw(source)
+    check_output(output, [source])
+    check_ending(output, "wav")
+    prepare(contents.settings.method)
     with progress_bar("Decoding") as progress:
         write_wav(
             output, decode_segments(contents, Runner(progress=progress)), contents.settings.rate, [source]

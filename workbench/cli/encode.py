@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from dsp.methods import METHODS, make_settings
-from workbench.cli.options import Channel, progress_bar, with_setting_flags
+from workbench.cli.options import Channel, prepare, progress_bar, with_setting_flags
 from workbench.errors import WorkbenchError
 
 
@@ -27,7 +27,7 @@ def encode(
 ) -> None:
     """Code an audio file as a .lpcw file."""
     from dsp.codec import true_kbps
-    from workbench.files.atomic import check_output
+    from workbench.files.atomic import check_ending, check_output
     from workbench.files.clip import load_clip
     from workbench.files.lpcw import write_lpcw
 
@@ -35,9 +35,11 @@ def encode(
         raise WorkbenchError(f"--rate must be a whole number of Hz, or 'own', not {rate!r}")
     settings = make_settings(method, None if rate in (None, "own") else int(rate), **values)
     check_output(output, [source])
+    check_ending(output, "lpcw")
     with progress_bar("Reading") as progress:
         clip = load_clip(source, None if rate == "own" else settings.rate, channel and channel - 1, progress)
     settings = make_settings(settings.method, clip.rate, **values)
+    prepare(settings.method)
     with progress_bar("Encoding") as progress:
         size = write_lpcw(output, clip, settings, progress)
     if clip.notice:

@@ -3,6 +3,8 @@ from typing import Annotated
 
 import typer
 
+from workbench.cli.options import prepare
+
 
 def info(source: Annotated[Path, typer.Argument(metavar="FILE.lpcw")]) -> None:
     """Show a .lpcw file's settings, true bit rate and bits by field."""
@@ -11,6 +13,7 @@ def info(source: Annotated[Path, typer.Argument(metavar="FILE.lpcw")]) -> None:
     from workbench.files.lpcw import read_lpcw
 
     contents = read_lpcw(source)
+    prepare(contents.settings.method)
     settings, length, fields = contents.settings, contents.length, bits_by_field(contents)
     total = sum(fields.values())
     facts = {

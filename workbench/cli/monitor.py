@@ -85,7 +85,7 @@ class _Printer:
         else:
             raise WorkbenchError(event.text)
         if opening or self._notes.sounding != before:
-            print(self._line(), flush=True)
+            typer.echo(self._line().encode())  # as bytes, since a pipe's encoding may have no sharps
 
     def _line(self) -> str:
         from midi.chords import name_chord

@@ -73,3 +73,16 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     finally:
         if bar is not None:
             bar.stop()
+
+
+def prepare(*methods: str) -> None:
+    """On a terminal, show why the first use of a method is slow. Elsewhere it compiles as it runs."""
+    if sys.stderr.isatty():
+        from workbench import compiling
+
+        for method in methods:
+            if not compiling.is_compiled(method):
+                from rich.console import Console
+
+                with Console(stderr=True).status(compiling.NOTICE.format(method)):
+                    compiling.compile_here(method)

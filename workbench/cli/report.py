@@ -6,7 +6,7 @@ import typer
 
 from dsp.methods import make_settings
 from dsp.settings import BLOCK, ORDER, RATE
-from workbench.cli.options import Channel, progress_bar
+from workbench.cli.options import Channel, prepare, progress_bar
 from workbench.report import DEFAULT_BLOCK_NUMBER
 
 
@@ -24,14 +24,17 @@ def report(
     channel: Channel = None,
 ) -> None:
     """Write a lab report on an audio file, as a PDF."""
-    from workbench.files.atomic import atomic_output, check_output
+    from workbench.files.atomic import atomic_output, check_ending, check_output
     from workbench.files.clip import load_clip
+    from workbench.files.names import printable
 
     settings = make_settings("lpc", rate, bits=bits, alpha=alpha, order=order, block=block)
     check_output(out, [source])
+    check_ending(out, "pdf")
     channel = channel and channel - 1
     with progress_bar("Reading") as progress:
         clip = load_clip(source, rate, channel, progress)
+    prepare("direct", "residual", "lpc")
     with progress_bar("Measuring") as progress:
         from workbench.report.pdf import report_pdf
 
@@ -40,3 +43,4 @@ def report(
         file.write(pdf)
     if clip.notice:
         print(clip.notice, file=sys.stderr)
+    print(f"Wrote {printable(str(out))}")

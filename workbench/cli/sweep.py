@@ -6,7 +6,7 @@ import typer
 
 from dsp.methods import METHODS
 from dsp.settings import RATE
-from workbench.cli.options import Channel, progress_bar, with_setting_lists
+from workbench.cli.options import Channel, prepare, progress_bar, with_setting_lists
 
 
 @with_setting_lists
@@ -20,7 +20,13 @@ def sweep(
             help=f"{', '.join(METHODS)}; or opus, g726, mu-law.  [default: lpc, or compact with --kbps]",
         ),
     ] = "",
-    rate: Annotated[int, typer.Option(metavar="HZ", help="Sample rate to code at.")] = int(RATE.default),
+    rate: Annotated[
+        int | None,
+        typer.Option(
+            metavar="HZ",
+            help="One sample rate for all points.  [default: 8000, or 16000 if that suits them all]",
+        ),
+    ] = None,
     channel: Channel = None,
     quick: Annotated[bool, typer.Option("--quick", help="Leave out STOI and PESQ.")] = False,
     **lists: Any,
@@ -33,11 +39,14 @@ def sweep(
     from workbench import background
     from workbench.files.names import printable
     from workbench.sweep.batch import sweep_files
-    from workbench.sweep.plan import parse_values, plan
+    from workbench.sweep.plan import common_rate, parse_values, plan
     from workbench.sweep.points import QUICK_SCORES, available_scores
 
     axes = {name: parse_values(name, text) for name, text in lists.items() if text is not None}
-    trials = plan([name.strip() for name in method.split(",") if name.strip()], axes, int(RATE.check(rate)))
+    methods = [name.strip() for name in method.split(",") if name.strip()]
+    rate = common_rate(methods, axes) if rate is None else int(RATE.check(rate))
+    trials = plan(methods, axes, rate)
+    prepare(*{trial.method for trial in trials if trial.method in METHODS})
     scores = QUICK_SCORES if quick else available_scores()
     try:
         with progress_bar("Sweeping") as progress:
@@ -49,7 +58,7 @@ def sweep(
         raise
     if outcome.written:
         names = ", ".join(path.name for path in outcome.written)
-        print(f"Wrote {names} in {printable(str(out))}")
+        print(f"Coded and scored at {rate} Hz ({rate / 1000:g} kHz). Wrote {names} in {printable(str(out))}")
     if outcome.failures:
         raise typer.Exit(1)
 

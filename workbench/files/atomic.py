@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from workbench.errors import WorkbenchError
+from workbench.files.names import AUDIO_ENDINGS
 
 Inputs = Iterable[Path | str | None]
 
@@ -18,6 +19,8 @@ def check_output(path: Path | str, inputs: Inputs = ()) -> None:
     path = Path(path)
     if not path.parent.is_dir():
         raise WorkbenchError(f"Cannot write {path}: there is no folder {path.parent}")
+    if (path.is_file() or not path.exists()) and not os.access(path.resolve().parent, os.W_OK):
+        raise WorkbenchError(f"Cannot write {path}: its folder is read-only")
     if not path.exists():
         return
     if path.is_dir():
@@ -29,6 +32,13 @@ def check_output(path: Path | str, inputs: Inputs = ()) -> None:
         raise WorkbenchError(f"Cannot write {path}: it is read-only")
 
 
+def check_ending(path: Path, ending: str) -> None:
+    """Refuse a name that promises another kind of file, as when `encode *.wav` finds two recordings."""
+    given = path.suffix[1:].lower()
+    if given != ending and given in (*AUDIO_ENDINGS, "lpcw", "mid", "midi", "pdf"):
+        raise WorkbenchError(f"Cannot write {path}: the output is a .{ending} file, so give it that ending")
+
+
 @contextmanager
 def atomic_output(path: Path | str, inputs: Inputs = ()) -> Iterator[BinaryIO]:
     """Yield a binary file that becomes `path` when the block ends without an exception.
@@ -37,14 +47,13 @@ def atomic_output(path: Path | str, inputs: Inputs = ()) -> Iterator[BinaryIO]:
     """
     check_output(path, inputs)
     path = Path(path)
-    if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
-        with path.open("wb") as file:
-            yield file
-        return
-
     target = path.resolve()
     partial = target.with_name(f".workbench-{os.urandom(6).hex()}.part")
     try:
+        if path.exists() and not path.is_file():  # a device or a pipe must not be renamed over
+            with path.open("wb") as file:
+                yield file
+            return
         with partial.open("xb") as file:
             yield file
             file.flush()

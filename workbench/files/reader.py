@@ -23,6 +23,7 @@ _READ_BYTES = 1 << 18
 _SECONDS_TO_FORETELL = 1800
 # Frames with no header for the whole. An MP3 file that has one also states where its audio starts.
 _BARE_STREAMS = ("mp3", "aac", "ac3", "eac3", "amr")
+_CODED = "it is a coded file, from which workbench decode makes a WAV file"
 _UNREADABLE = "it is not an audio file, or its header is damaged"
 
 
@@ -44,7 +45,9 @@ class AudioReader:
             except av.error.PatchWelcomeError as error:
                 raise self._refusal("its sample format is not supported") from error
             except av.FFmpegError as error:
-                raise self._refusal(_UNREADABLE) from error
+                raise self._refusal(
+                    _CODED if self._path.suffix.lower() == ".lpcw" else _UNREADABLE
+                ) from error
             except OSError as error:
                 raise self._refusal(error.strerror or str(error)) from error
             self._stream = self._audio_stream()

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -49,7 +50,7 @@ class Page:
                 lines[-1] += f" {word}"
         for line in lines:
             size = 8.5 * min(1, _CODE_CHARACTERS_PER_LINE / len(line))
-            self._line(line, _LINE, family="DejaVu Sans Mono", fontsize=size)
+            self._line(line, _LINE, family=["DejaVu Sans Mono", *rcParams["font.family"]], fontsize=size)
 
     def plots(self, count: int, height: float) -> list[Axes]:
         """Side by side, with room for titles and axis labels."""

@@ -28,8 +28,9 @@ def report_pdf(
     experiment = run_experiment(clip, settings, block_number, progress)
     # Without a date, the same command gives the same bytes.
     file, about = io.BytesIO(), {"Title": f"LPC report: {printable(clip.name)}", "CreationDate": None}
-    with house_style(), PdfPages(file, metadata=about) as pdf:
-        for page in make_pages(experiment, reproducing_command(clip, settings, name, channel, block_number)):
+    with house_style(clip.name + name), PdfPages(file, metadata=about) as pdf:
+        command = reproducing_command(clip, settings, name, channel, experiment.block_number)
+        for page in make_pages(experiment, command):
             pdf.savefig(page.figure)
     return file.getvalue()
 

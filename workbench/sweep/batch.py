@@ -1,7 +1,7 @@
 """A sweep of files and folders, written to a folder."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +11,9 @@ from workbench.errors import WorkbenchError
 from workbench.files.atomic import atomic_output, check_output
 from workbench.files.names import AUDIO_ENDINGS, printable
 from workbench.sweep.engine import Source, sweep
-from workbench.sweep.plan import Trial
+from workbench.sweep.plan import Trial, describe, trial_values
 from workbench.sweep.points import Measures, Points, by_method, mean_over_files, varied_axes
-from workbench.sweep.table import write_table
+from workbench.sweep.table import csv_table
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ def sweep_files(
     sources = [Source(path.absolute(), rate, channel) for path in paths]
     names = dict(zip(sources, map(str, paths), strict=True))
     files: dict[str, dict[Trial, Measures]] = {}
-    failed, done = set(), 0
+    seconds, failed, done = {}, set(), 0
     with _made_if_used(folder), closing(sweep(sources, trials, ("kbps", *scores))) as batches:
         check_output(folder / "sweep.csv", paths)
         for batch in batches:
@@ -47,11 +47,16 @@ def sweep_files(
             if batch.problem:
                 failed.add(name)
             files.setdefault(name, {}).update(batch.points)
+            seconds[name] = batch.seconds
             done += batch.size
             progress(done / (len(sources) * len(trials)))
         good = {name: points for name, points in files.items() if name not in failed}
-        written = _write(folder, good, scores, rate, paths) if good else []
-    return Outcome(len(failed), written)
+        if not good:
+            return Outcome(len(failed), [])
+        figures = _figures(good, [seconds[name] for name in good], scores, rate)
+        contents = {"sweep.csv": csv_table(good, scores, rate), **figures}
+        _write_all_or_none({folder / name: data for name, data in contents.items()}, paths)
+    return Outcome(len(failed), [folder / name for name in contents])
 
 
 def find_audio(inputs: Sequence[Path]) -> list[Path]:
@@ -87,26 +92,29 @@ def _made_if_used(folder: Path) -> Iterator[None]:
                 each.rmdir()
 
 
-def _write(
-    folder: Path, files: Mapping[str, Points], scores: Sequence[str], rate: int, inputs: Sequence[Path]
-) -> list[Path]:
-    written = [folder / "sweep.csv"]
-    write_table(written[0], files, scores, rate, inputs)
+def _figures(
+    files: Mapping[str, Points], seconds: Sequence[float], scores: Sequence[str], rate: int
+) -> dict[str, bytes]:
     subject = printable(Path(next(iter(files))).name) if len(files) == 1 else f"mean of {len(files)} files"
-    points = mean_over_files(list(files.values()))
+    subject += f" at {rate / 1000:g} kHz"
+    points = mean_over_files(list(files.values()), seconds)
     figures = {"rates": background.submit(_render, "rates", points, scores, subject)}
     for method, trials in by_method(points).items():
-        own = {trial: points[trial] for trial in trials}
-        varied = [name for name in varied_axes(trials) if name != "kbps"]
-        for kind in ("curves", "map")[: len(varied)]:
-            figures[f"{method}-{kind}"] = background.submit(
-                _render, kind, own, scores, f"{method}: {subject}"
-            )
-    for name, figure in figures.items():
-        written.append(folder / f"{name}.png")
-        with atomic_output(written[-1], inputs) as file:
-            file.write(background.result(figure))
-    return written
+        own, varied = {trial: points[trial] for trial in trials}, varied_axes(trials)
+        fixed = describe({name: it for name, it in trial_values(trials[0]).items() if name not in varied})
+        title = f"{', '.join(filter(None, (method, fixed)))}: {subject}"
+        for kind in ("curves", "map")[: len(set(varied) - {"kbps"})]:
+            figures[f"{method}-{kind}"] = background.submit(_render, kind, own, scores, title)
+    return {f"{name}.png": background.result(figure) for name, figure in figures.items()}
+
+
+def _write_all_or_none(outputs: Mapping[Path, bytes], inputs: Sequence[Path]) -> None:
+    """So that a full disk does not leave a new table beside old figures."""
+    with ExitStack() as stack:
+        for path, data in outputs.items():
+            file = stack.enter_context(atomic_output(path, inputs))
+            file.write(data)
+            file.flush()
 
 
 def _render(kind: str, points: Points, scores: Sequence[str], title: str) -> bytes:

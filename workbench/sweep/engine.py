@@ -20,6 +20,7 @@ from workbench.sweep.plan import Trial, axis_names
 from workbench.sweep.points import Measures, Points
 
 _BATCH = 8
+_Measured = tuple[Points, str, float]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Batch:
     points: Points = field(default_factory=dict)
     problem: str = ""
     notice: str = ""
+    seconds: float = 0
 
 
 def sweep(
@@ -49,7 +51,7 @@ def sweep(
     """Measure every trial on every source, in order. Closing the iterator cancels the rest."""
     batches = list(_batches(trials))
     # Little is queued, so that other work for the children never waits long.
-    pending: deque[tuple[Source, int, Future[tuple[Points, str]]]] = deque()
+    pending: deque[tuple[Source, int, Future[_Measured]]] = deque()
     try:
         for source in sources:
             for batch in batches:
@@ -75,17 +77,17 @@ def _batches(trials: Sequence[Trial]) -> Iterator[Sequence[Trial]]:
         yield from (own[start : start + size] for start in range(0, len(own), size))
 
 
-def _outcome(source: Source, size: int, future: "Future[tuple[Points, str]]") -> Batch:
+def _outcome(source: Source, size: int, future: "Future[_Measured]") -> Batch:
     try:
-        points, notice = background.result(future)
+        points, notice, seconds = background.result(future)
     except USER_ERRORS as error:
         return Batch(source, size, problem=describe(error))
-    return Batch(source, size, points, notice=notice)
+    return Batch(source, size, points, notice=notice, seconds=seconds)
 
 
-def _measure(source: Source, trials: Sequence[Trial], wanted: Collection[str]) -> tuple[Points, str]:
+def _measure(source: Source, trials: Sequence[Trial], wanted: Collection[str]) -> _Measured:
     judge, notice = _prepared(source)
-    return {trial: judge.measure(trial, wanted) for trial in trials}, notice
+    return {trial: judge.measure(trial, wanted) for trial in trials}, notice, len(judge.samples) / judge.rate
 
 
 def _score(source: Source, samples: np.ndarray, wanted: Collection[str]) -> Measures:

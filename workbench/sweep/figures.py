@@ -11,6 +11,7 @@ from matplotlib import colormaps, rc_context, rcParamsDefault
 from matplotlib.axes import Axes
 from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.ticker import FormatStrFormatter, LogLocator, MaxNLocator, NullLocator
 
 from dsp.settings import SETTINGS
@@ -27,6 +28,7 @@ from workbench.sweep.points import (
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers; markers keep them apart in grey print.
 COLORS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#222222", "#8c6d31", "#888888")
+_FONT = "DejaVu Sans"
 _MARKERS = "osD^v<>PX"
 _MAX_LEGEND_ENTRIES = 16
 _MAX_CELL_LABELS = 16
@@ -50,17 +52,35 @@ _STYLE: Any = {
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
-    """The same look whatever the user's matplotlibrc says."""
-    with rc_context(dict(rcParamsDefault) | _STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in another script shows as boxes
+def house_style(name: str = "") -> Iterator[None]:
+    """The same look whatever the user's matplotlibrc says, with fonts in which `name` can be written."""
+    style, extra = dict(rcParamsDefault) | _STYLE, _fonts_for(name)
+    if extra:  # any kind of font can be embedded as Type 3
+        style |= {"font.family": [_FONT, *extra], "pdf.fonttype": 3}
+    with rc_context(style), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # no font has it, so it shows as a box
         yield
+
+
+def _fonts_for(text: str) -> list[str]:
+    """Those of the system's fonts that hold what ours lacks of the text."""
+    missing, names = {ord(it) for it in text if not it.isascii()}, []
+    regular = {it.name for it in fontManager.ttflist if it.weight == 400 and "Last Resort" not in it.name}
+    for name in (_FONT, *sorted(regular)):
+        if not missing:
+            break
+        font = get_font(findfont(FontProperties(family=[name])))
+        found = set(filter(font.get_char_index, missing))
+        missing -= found
+        if found and name != _FONT:
+            names.append(name)
+    return names
 
 
 def render(kind: str, points: Points, scores: Sequence[str], title: str) -> bytes:
     """A PNG with a panel for each score. `kind` is "rates", or for one method's points "curves" or "map"."""
     trials, file = list(points), io.BytesIO()
-    with house_style():
+    with house_style(title):
         if kind == "rates":
             figure = _curves_figure(rate_curves(trials, points), points, scores, "kbps", title)
         elif kind == "curves":

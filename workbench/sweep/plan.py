@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from dsp.methods import DEFAULT_METHOD, METHODS, get_method, make_settings
-from dsp.settings import SETTINGS, Settings
+from dsp.settings import RATE, SETTINGS, Settings
 from workbench.errors import WorkbenchError
 from workbench.files.peers import PEERS, check_peer
 
@@ -47,7 +47,7 @@ def parse_values(name: str, text: str) -> list[float]:
     return values
 
 
-def plan(methods: Sequence[str], axes: Axes, rate: int) -> list[Trial]:
+def plan(methods: Sequence[str], axes: Axes, rate: int | None) -> list[Trial]:
     """Every combination of the values in `axes` that each method takes, with `DEFAULT_AXES` for the rest.
 
     `methods` may name peer codecs too. Without any, "kbps" selects `compact` and all else the default method.
@@ -58,6 +58,12 @@ def plan(methods: Sequence[str], axes: Axes, rate: int) -> list[Trial]:
         raise WorkbenchError(f"--{name} does not apply to {' or '.join(methods)}")
     trials = (trial for method in methods for trial in _trials(method, axes, rate))
     return list(dict.fromkeys(trials))
+
+
+def common_rate(methods: Sequence[str], axes: Axes) -> int:
+    """The lowest sample rate that a trial would pick for itself. Scores at different rates do not compare."""
+    own = [trial.rate for trial in plan(methods, axes, None) if isinstance(trial, Settings)]
+    return min(own, default=int(RATE.default))
 
 
 def axis_names(method: str) -> list[str]:
@@ -79,7 +85,7 @@ def describe(values: Mapping[str, float]) -> str:
     return ", ".join(f"{SETTINGS[name].label} = {value:g}" for name, value in values.items())
 
 
-def _trials(method: str, axes: Axes, rate: int) -> list[Trial]:
+def _trials(method: str, axes: Axes, rate: int | None) -> list[Trial]:
     names = axis_names(method)
     if method in PEERS:
         rates = axes["kbps"] if names and "kbps" in axes else PEERS[method].kbps

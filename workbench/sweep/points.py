@@ -121,11 +121,14 @@ def rate_curves(trials: Iterable[Trial], points: Points) -> list[Curve]:
     return curves
 
 
-def mean_over_files(files: Sequence[Points]) -> Points:
-    """Each measure's mean over the files for which it is finite."""
+def mean_over_files(files: Sequence[Points], seconds: Sequence[float]) -> Points:
+    """Each score's mean over the files for which it is finite, and all their bits over all their time."""
 
     def mean(trial: Trial, name: str) -> float:
-        finite = [value for points in files if math.isfinite(value := points[trial][name])]
+        values = [points[trial][name] for points in files]
+        if name == "kbps":
+            return float(np.average(values, weights=seconds))
+        finite = list(filter(math.isfinite, values))
         return sum(finite) / len(finite) if finite else math.nan
 
     return {trial: {name: mean(trial, name) for name in measures} for trial, measures in files[0].items()}

@@ -4,16 +4,12 @@ import csv
 import io
 import math
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from workbench.files.atomic import Inputs, atomic_output
 from workbench.sweep.plan import trial_values
 from workbench.sweep.points import Points
 
 
-def write_table(
-    path: Path, files: Mapping[str, Points], scores: Sequence[str], rate: int, inputs: Inputs = ()
-) -> None:
+def csv_table(files: Mapping[str, Points], scores: Sequence[str], rate: int) -> bytes:
     """One row for each file and trial. What does not apply, or is undefined, is left empty."""
     text = io.StringIO()
     columns = ["file", "method", "bits", "alpha", "kbps", *scores, "asked_kbps", "order", "block", "rate"]
@@ -24,8 +20,7 @@ def write_table(
             settings = {"asked_kbps" if key == "kbps" else key: it for key, it in trial_values(trial).items()}
             numbers = {key: f"{it:.6g}" for key, it in {**settings, **measures}.items() if not math.isnan(it)}
             table.writerow({"file": _as_text(name), "method": trial.method, "rate": rate, **numbers})
-    with atomic_output(path, inputs) as file:
-        file.write(text.getvalue().encode(errors="backslashreplace"))
+    return text.getvalue().encode(errors="backslashreplace")
 
 
 def _as_text(path: str) -> str:

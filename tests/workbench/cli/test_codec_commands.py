@@ -9,7 +9,9 @@ from scipy.io import wavfile
 
 import dsp
 from tests import rigs
+from workbench import compiling
 from workbench.files.wav import write_wav
+from workbench.paths import ASSETS
 from workbench.speech.model import SAMPLE
 
 
@@ -87,3 +89,26 @@ def test_help_loads_nothing_heavy():
     imported = {line.split(b"|")[-1].strip() for line in result.stderr.splitlines()}
     assert b"typer" in imported
     assert not imported & {b"numpy", b"numba", b"av", b"PyQt5", b"mido", b"rich"}
+
+
+def test_an_output_with_another_kind_of_ending_is_refused(command, tmp_path):
+    sample, coded, recording = ASSETS / "speech.wav", tmp_path / "a.lpcw", tmp_path / "take 2.WAV"
+    recording.write_text("precious")
+    command("encode", sample, coded)
+    for arguments in (
+        ("encode", sample, recording),
+        ("report", sample, "--out", recording),
+        ("decode", coded, tmp_path / "a.mp3"),
+    ):
+        status, _, errors = command(*arguments)
+        assert status == 1 and "give it that ending" in errors
+    assert recording.read_text() == "precious" and len(list(tmp_path.iterdir())) == 2
+    assert "workbench decode" in command("encode", coded, tmp_path / "b.lpcw")[2]
+
+
+def test_a_terminal_is_told_of_compiling_only_once(command, tmp_path, monkeypatch):
+    monkeypatch.setattr(compiling, "_marker", lambda unit: tmp_path / unit)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setenv("TERM", "xterm")
+    told = [command("encode", ASSETS / "speech.wav", tmp_path / "a.lpcw")[2] for _ in range(2)]
+    assert ["Preparing lpc" in errors for errors in told] == [True, False]

@@ -1,6 +1,8 @@
+import io
 import re
 import shlex
 import shutil
+import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +14,7 @@ from dsp.methods import make_settings
 from workbench.files.clip import Clip, load_clip
 from workbench.paths import ASSETS
 from workbench.report.experiment import run_checks, run_experiment
+from workbench.report.page import Page
 from workbench.report.pages import make_pages
 from workbench.report.pdf import reproducing_command
 from workbench.sweep.figures import house_style
@@ -58,7 +61,8 @@ def test_awkward_clips_get_a_report(samples):
 def test_the_printed_command_reproduces_the_file(command, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     source, out = shutil.copy(ASSETS / "speech.wav", tmp_path / "-my take's.wav"), tmp_path / "lab 1.pdf"
-    assert command("report", source, "--out", out, "--order", "12", "--show-block", "60") == (0, "", "")
+    outcome = command("report", source, "--out", out, "--order", "12", "--show-block", "60")
+    assert outcome == (0, f"Wrote {out}\n", "")
     first = out.read_bytes()
     assert first.startswith(b"%PDF") and b"/Count 3" in first
     out.unlink()
@@ -71,3 +75,15 @@ def test_a_report_never_replaces_its_input(command, tmp_path):
     source = shutil.copy(ASSETS / "speech.wav", tmp_path)
     status, _, errors = command("report", source, "--out", source)
     assert status == 1 and "also the input" in errors
+
+
+def test_a_name_that_the_usual_font_lacks_is_written_in_another():
+    # The STIX fonts, which come with matplotlib, have this letter.
+    name, figure = "\N{MATHEMATICAL BOLD FRAKTUR SMALL A}.wav", io.BytesIO()
+    with house_style(name), warnings.catch_warnings():
+        warnings.simplefilter("error")
+        page = Page(1)
+        page.title("Report", name)
+        page.command([name])
+        page.figure.savefig(figure, format="pdf")
+    assert b"LastResort" not in figure.getvalue()

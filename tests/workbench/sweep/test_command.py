@@ -78,6 +78,14 @@ def test_a_failure_is_one_line_and_leaves_nothing(command, tmp_path, arguments, 
     assert not any(tmp_path.iterdir())
 
 
+def test_a_figure_that_cannot_be_written_leaves_the_earlier_table(command, tmp_path):
+    (tmp_path / "sweep.csv").write_text("earlier")
+    (tmp_path / "rates.png").mkdir()
+    status, _, errors = command("sweep", SAMPLE, "--out", tmp_path, "--bits", "4", "--alpha", "3", "--quick")
+    assert status == 1 and "rates.png: it is a folder" in errors
+    assert (tmp_path / "sweep.csv").read_text() == "earlier" and len(list(tmp_path.iterdir())) == 2
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
 def test_ctrl_c_ends_a_sweep_and_leaves_nothing(tmp_path):
     arguments = ["sweep", SAMPLE, "--out", tmp_path / "out", "--order", "2-32", "--bits", "1-16"]

@@ -5,7 +5,7 @@ from dsp import scores
 from dsp.methods import METHODS, make_settings, used_values
 from workbench.errors import WorkbenchError
 from workbench.sweep.judge import Judge
-from workbench.sweep.plan import PeerSettings, parse_values, plan
+from workbench.sweep.plan import PeerSettings, common_rate, parse_values, plan
 from workbench.sweep.points import mean_over_files, rate_curves, setting_curves, setting_grid
 
 
@@ -59,4 +59,22 @@ def test_trials_line_up_as_curves_and_grids_in_any_order():
 
 def test_a_file_whose_score_is_undefined_does_not_spoil_the_mean():
     files = [{"trial": {"stoi": value}} for value in (0.5, float("nan"), 1.0)]
-    assert mean_over_files(files) == {"trial": {"stoi": 0.75}}
+    assert mean_over_files(files, [1] * len(files)) == {"trial": {"stoi": 0.75}}
+
+
+def test_a_tiny_file_does_not_decide_the_mean_bit_rate():
+    files = [{"trial": {"kbps": 1000.0}}, {"trial": {"kbps": 10.0}}]
+    assert mean_over_files(files, [0.01, 9.99])["trial"]["kbps"] == pytest.approx(10.99)
+
+
+@pytest.mark.parametrize(
+    ("methods", "kbps", "rate"),
+    [
+        ([], [16], 16000),
+        (["compact", "opus"], [12, 16], 16000),
+        ([], [2, 16], 8000),
+        (["lpc", "compact"], [16], 8000),
+    ],
+)
+def test_a_sweep_has_one_sample_rate_that_suits_all_its_points(methods, kbps, rate):
+    assert common_rate(methods, {"kbps": kbps}) == rate
