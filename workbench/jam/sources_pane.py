@@ -22,7 +22,7 @@ from workbench.jam.inputs import CHANNELS
 from workbench.jam.model import LOG_LENGTH, JamModel
 from workbench.jam.options import Options
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import button, column, label, plain_tooltip, row
+from workbench.ui.widgets import button, column, combo, label, plain_tooltip, row
 
 _SERIAL_STATES = {
     State.OPEN: "Listening. An Uno is silent for its first two seconds.",
@@ -193,11 +193,10 @@ def describe_entry(entry: Entry, options: Options) -> str:
 
 
 def _typed_choice(tooltip: str, items: tuple[int, ...] = ()) -> QComboBox:
-    box = QComboBox()
+    box = combo(tooltip)
     box.setEditable(True)
     box.setInsertPolicy(QComboBox.NoInsert)
     box.setCompleter(None)
     box.addItems(map(str, items))
-    box.setToolTip(tooltip)
     box.setAccessibleName(tooltip.partition(":")[0])
     return box

@@ -5,7 +5,6 @@ from functools import partial
 from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtGui import QHideEvent, QKeySequence
 from PyQt5.QtWidgets import (
-    QComboBox,
     QFormLayout,
     QLayout,
     QProgressBar,
@@ -20,7 +19,7 @@ from workbench.lab.abx import SIGNIFICANCE, TRIALS, AbxTest, Scaled, level_match
 from workbench.lab.snapshots import Snapshots, settings_label
 from workbench.speech.model import SpeechModel
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import Switch, button, column, label, row
+from workbench.ui.widgets import Switch, button, column, combo, label, row
 
 # Without a gap, a switch between equal sounds would be seamless and give X away.
 _GAP_MILLISECONDS = 90
@@ -47,9 +46,8 @@ class AbxPanel(QWidget):
         self._list_versions()
 
     def _choosing(self) -> QLayout:
-        self.choices = {letter: QComboBox() for letter in "AB"}
-        for letter, box in self.choices.items():
-            box.setToolTip(f"The version to call {letter}")
+        self.choices = {letter: combo(f"The version to call {letter}") for letter in "AB"}
+        for box in self.choices.values():
             box.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.start = button(f"Start {TRIALS} trials", "Match the two in level, and begin", primary=True)
         self.start.clicked.connect(self._prepare)

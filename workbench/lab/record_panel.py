@@ -5,7 +5,7 @@ from concurrent.futures import Future
 
 from PyQt5.QtCore import QEventLoop, QRectF, QTimer
 from PyQt5.QtGui import QColor, QHideEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
-from PyQt5.QtWidgets import QComboBox, QMessageBox, QSizePolicy, QWidget
+from PyQt5.QtWidgets import QMessageBox, QSizePolicy, QWidget
 
 from workbench.audio.devices import device_names
 from workbench.audio.microphone import Microphone
@@ -17,7 +17,7 @@ from workbench.speech.waveforms import clock
 from workbench.ui import theme
 from workbench.ui.dialogs import ask_where_to_save
 from workbench.ui.threads import OnUiThread, in_thread, when_done
-from workbench.ui.widgets import IconButton, column, label, row
+from workbench.ui.widgets import IconButton, column, combo, label, row
 
 _METER_DB = 60
 _TOO_LOUD = 0.98
@@ -59,8 +59,7 @@ class RecordPanel(QWidget):
         self._model, self.recorder = model, Recorder()
         self._given_up: Clip | None = None
         self._clipped = False
-        self.devices = QComboBox()
-        self.devices.setToolTip("The microphone to record from")
+        self.devices = combo("The microphone to record from")
         self.devices.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Fixed)
         self.devices.addItem("The default microphone")
         self.devices.activated.connect(self._choose_device)

@@ -1,8 +1,8 @@
 """The window's way to a report. A child makes it, since matplotlib holds the GIL."""
 
+from concurrent.futures import wait
 from dataclasses import replace
 from pathlib import Path
-from threading import Event
 
 import numpy as np
 
@@ -11,10 +11,11 @@ from dsp.settings import Settings
 from workbench import background
 from workbench.files.atomic import atomic_output, check_output
 from workbench.files.clip import Clip, load_clip
-from workbench.speech.model import Activity
+from workbench.speech.saver import Progress
 from workbench.speech.tab import SpeechTab
 from workbench.ui.dialogs import ask_where_to_save
-from workbench.ui.threads import in_thread, when_done
+
+_CANCEL_SECONDS = 0.1
 
 
 def ask_and_save_report(tab: SpeechTab) -> None:
@@ -26,7 +27,7 @@ def ask_and_save_report(tab: SpeechTab) -> None:
 
 def save_report(tab: SpeechTab, path: Path) -> None:
     """On the open clip, with the sliders' r and alpha for the block that is drawn."""
-    model, cancelled = tab.model, Event()
+    model = tab.model
     clip, source = model.clip, model.source
     assert clip is not None and source is not None
     values = {name: value for name, value in model.choice.values.items() if name != "kbps"}
@@ -37,25 +38,15 @@ def save_report(tab: SpeechTab, path: Path) -> None:
     elif isinstance(clip.samples, np.memmap):  # too long to copy
         audio = source.origin
 
-    def write() -> str:
+    def write(progress: Progress) -> None:
         check_output(path, [clip.path])
-        pdf = background.result(background.submit(_make, audio, settings, source.channel, path.name))
-        if not cancelled.is_set():
-            with atomic_output(path, [clip.path]) as file:
-                file.write(pdf)
-        return f"Saved {path}"
+        making = background.submit(_make, audio, settings, source.channel, path.name)
+        while not wait([making], _CANCEL_SECONDS).done:
+            progress(None)
+        with atomic_output(path, [clip.path]) as file:
+            file.write(background.result(making))
 
-    def finish(message: str) -> None:
-        if not cancelled.is_set():
-            tab.saver.display(None)
-            model.message.emit(message)
-
-    def cancel() -> None:
-        finish(f"{path.name} was not saved.")
-        cancelled.set()
-
-    tab.saver.display(Activity(f"Making {path.name}", None, cancel))
-    when_done(tab, in_thread(write), finish, finish)
+    tab.saver.run(path, write)
 
 
 def _make(audio: Clip | Path, settings: Settings, channel: int | None, name: str) -> bytes:

@@ -17,6 +17,8 @@ class Choice:
     """One of RATE_CHOICES."""
     values: dict[str, float]
     """Of every setting, so that they survive a visit to a method that does not use them."""
+    held_rate: int | None = None
+    """Overrides `rate`, so that a point of a sweep is heard as it was measured. It is not remembered."""
 
     @classmethod
     def remembered(cls, preferences: Preferences) -> "Choice":
@@ -31,9 +33,12 @@ class Choice:
 
     def rate_for(self, source: Source) -> int | None:
         """The rate to code at; None while that is the source's own, and not known yet."""
+        if self.held_rate:
+            return self.held_rate
         method = get_method(self.method)
         rate = int(self.rate) if self.rate.isdecimal() else None
-        if self.rate == "own":
+        # A coded file is opened to hear what it holds, which a lower rate would cut short.
+        if self.rate == "own" or (self.rate == "auto" and source.decoded):
             if not source.clips:
                 return None
             rate = next(iter(source.clips.values())).source_rate

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PyQt5.QtWidgets import QComboBox, QWidget
+from PyQt5.QtWidgets import QWidget
 
 from dsp.methods import METHODS
 from dsp.settings import BLOCK, ORDER, SETTINGS
 from workbench.speech.choice import RATE_CHOICES
 from workbench.speech.model import SpeechModel
-from workbench.ui.widgets import PopupButton, SettingSlider, Switch, column, label, row
+from workbench.ui.widgets import PopupButton, SettingSlider, Switch, column, combo, label, row
 
 _RARER = (ORDER.name, BLOCK.name)
 
@@ -26,11 +26,10 @@ class Controls(QWidget):
             slider.moved.connect(partial(self._slid, name))
         self._note = label(role="muted")
 
-        self.rates, self.channels = QComboBox(), QComboBox()
-        self.rates.setToolTip("The sample rate at which the clip is coded")
+        self.rates = combo("The sample rate at which the clip is coded")
         self.rates.addItems(RATE_CHOICES.values())
         self.rates.activated.connect(lambda index: model.choose(rate=list(RATE_CHOICES)[index]))
-        self.channels.setToolTip("Which of the file's channels to use")
+        self.channels = combo("Which of the file's channels to use")
         self.channels.activated.connect(self._choose_channel)
         rarer = column(*(self.sliders[name] for name in _RARER), spacing=10, margin=14)
         for text, box in (("Rate", self.rates), ("Channel", self.channels)):
@@ -40,6 +39,7 @@ class Controls(QWidget):
         self.more = PopupButton(
             "mdi6.tune-variant", "Order, block length, sample rate and channel", "More", rarer
         )
+        self.more.panel.setMinimumWidth(self.fontMetrics().horizontalAdvance("0" * 52))
 
         main = [slider for name, slider in self.sliders.items() if name not in _RARER]
         stack = QWidget()

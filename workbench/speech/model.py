@@ -10,11 +10,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from psygnal import Signal
 
+from dsp.methods import used_values
 from dsp.parallel import CORES, Runner
 from dsp.settings import SETTINGS, Settings
 from workbench import compiling
@@ -78,7 +79,7 @@ class SpeechModel:
         self.activity: Activity | None = None
         self._opening: Source | None = None
         self._loader, self._settler = Worker("loader"), Worker("settler")
-        self._loading: tuple[Source, str, str] | None = None
+        self._loading: tuple[Source, str, str, int | None] | None = None
 
     @property
     def settings(self) -> Settings | None:
@@ -87,6 +88,7 @@ class SpeechModel:
     def open(self, origin: Path | Clip, channel: int | None = None) -> None:
         """Load a file, or take a recording. If that fails or is cancelled, what is open stays as it is."""
         self._opening = Source(origin, channel)
+        self.choice = replace(self.choice, held_rate=None)
         self.message.emit("")
         self._refresh()
 
@@ -97,6 +99,12 @@ class SpeechModel:
         if choice != self.choice:
             self._set_choice(choice)
             self._refresh()
+
+    def recall(self, settings: Settings) -> None:
+        """Hear exactly these settings. Their sample rate holds only until the next choice."""
+        values = self.choice.values | used_values(settings)
+        self._set_choice(Choice(settings.method, self.choice.rate, values, settings.rate))
+        self._refresh()
 
     def listen(self, signal: str) -> None:
         self.listening = signal
@@ -127,7 +135,7 @@ class SpeechModel:
         if compiling.is_loaded(choice.method) and (rate := choice.rate_for(source)) in source.clips:
             self._stop_loading()
             self._show(source, source.clips[rate], choice.settings_at(source.clips[rate].rate))
-        elif (wanted := (source, choice.method, choice.rate)) != self._loading:
+        elif (wanted := (source, choice.method, choice.rate, choice.held_rate)) != self._loading:
             self._loading = wanted
 
             def post(action: Callable[[], None]) -> None:
@@ -144,7 +152,7 @@ class SpeechModel:
 
         def compiling_started() -> None:
             post(lambda: self._show(source, clip, None) if self.source is None else None)
-            post(lambda: self._set_activity(Activity(f"Preparing {choice.method}, which happens only once")))
+            post(lambda: self._set_activity(Activity(compiling.NOTICE.format(choice.method))))
 
         def loaded() -> None:
             self._stop_loading()
@@ -183,7 +191,7 @@ class SpeechModel:
         self.rendering = Rendering(clip, settings) if settings else None
         if opened:
             self._set_measures(None, pending=True)
-            self.listen("original" if source.decoded else self.listening)
+            self.listen("original" if source.decoded else "reconstruction")
             self.timeline.reset(clip.seconds)
             self.clip_changed.emit()
             if clip.notice:

@@ -1,13 +1,13 @@
 """Play, loop, what is heard, zoom, and the sound output."""
 
 from PyQt5.QtCore import Qt, QTimer
-from PyQt5.QtWidgets import QComboBox, QScrollBar, QSlider, QWidget
+from PyQt5.QtWidgets import QScrollBar, QWidget
 
 from workbench.speech.model import SpeechModel
 from workbench.speech.timeline import Timeline
 from workbench.speech.waveforms import clock
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import IconButton, PopupButton, Switch, column, label, row
+from workbench.ui.widgets import IconButton, PopupButton, Slider, Switch, column, combo, label, row
 
 _FRAME_MILLISECONDS = 33
 _HEARD = {
@@ -44,14 +44,13 @@ class Transport(QWidget):
         zoom_in = IconButton("mdi6.magnify-plus-outline", "Zoom in (+)")
         zoom_in.clicked.connect(lambda: timeline.zoom(2))
 
-        self.volume = QSlider(Qt.Orientation.Horizontal)
+        self.volume = Slider()
         self.volume.setObjectName("volume")
         self.volume.setToolTip("Volume")
         self.volume.setRange(0, 100)
         self.volume.setValue(round(100 * model.engine.volume))
         self.volume.valueChanged.connect(self._set_volume)
-        self.devices = QComboBox()
-        self.devices.setToolTip("The device to play on")
+        self.devices = combo("The device to play on")
         self.devices.activated.connect(self._choose_device)
         panel = column(
             label("Volume", "muted"), self.volume, label("Output", "muted"), self.devices, margin=14

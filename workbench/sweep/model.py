@@ -9,13 +9,13 @@ import numpy as np
 from psygnal import Signal
 
 from dsp.methods import METHODS, get_method
+from dsp.settings import Settings
 from workbench.errors import WorkbenchError
 from workbench.files.clip import Clip, resampled_clip
 from workbench.lab.snapshots import Snapshot, Snapshots
-from workbench.speech.choice import Choice
 from workbench.speech.model import SpeechModel
 from workbench.sweep.engine import Source, score_samples, sweep
-from workbench.sweep.plan import Axes, Trial, axis_names, plan, trial_values
+from workbench.sweep.plan import Axes, Trial, axis_names, plan
 from workbench.sweep.points import QUICK_SCORES, Measures, available_scores
 from workbench.worker import Check, Worker
 
@@ -114,11 +114,8 @@ class SweepModel:
         """Set the sliders to a point, or switch to a pinned version, and play it."""
         if isinstance(item, Snapshot):
             self.speech.audition(item.track)
-        elif (source := self.speech.source) and (clip := self.speech.clip):
-            values = trial_values(item)
-            # What plays must be what was measured, also by a method that would pick another sample rate.
-            suits = Choice(item.method, self.speech.choice.rate, values).rate_for(source) == clip.rate
-            self.speech.choose(item.method, None if suits else str(clip.rate), **values)
+        elif isinstance(item, Settings):
+            self.speech.recall(item)
             self.speech.listen("reconstruction")
         self.speech.timeline.play()
 

@@ -19,7 +19,7 @@ from workbench.talkbox.model import TalkBoxModel
 from workbench.talkbox.views import FilterChart, SpeechStrip
 from workbench.ui.dialogs import ask_where_to_save
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import IconButton, SettingSlider, column, label, plain_tooltip, row
+from workbench.ui.widgets import IconButton, SettingSlider, column, combo, label, plain_tooltip, row
 
 _FRAME_MILLISECONDS = 40
 _HINT = "Play a MIDI keyboard, click the keys, or type A to K."
@@ -32,8 +32,7 @@ class TalkBoxPane(QWidget):
         self.model, self._jam = model, jam
         self._jam_sound = jam.instrument.sound
         self._charted: object = None
-        self.sources = QComboBox()
-        self.sources.setToolTip("What gives the notes their words: the clip or its loop, or a microphone")
+        self.sources = combo("What gives the notes their words: the clip or its loop, or a microphone")
         self.sources.addItems(["The clip", "The microphone"])
         self.sources.setSizeAdjustPolicy(QComboBox.AdjustToMinimumContentsLengthWithIcon)
         self.sources.setMinimumContentsLength(12)

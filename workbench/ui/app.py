@@ -69,6 +69,15 @@ def _settle_in(window: MainWindow) -> None:
         gc.freeze()
         gc.set_threshold(700)  # Python's own: many short collections rather than a few long ones
         in_thread(compiling.compile_the_rest)
+        QTimer.singleShot(0, _prepare_jam_tab)
+
+
+def _prepare_jam_tab() -> None:
+    """Its code and its lettering are half of the time that it takes to open."""
+    from workbench.jam import tab  # noqa: F401
+    from workbench.jam.views import lettering
+
+    lettering.prepare()
 
 
 def _why_no_window(warnings: list[str]) -> str:

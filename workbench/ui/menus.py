@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -23,24 +24,25 @@ if TYPE_CHECKING:
 
 _RECENT_FILES = 10
 _ENDINGS = (*AUDIO_ENDINGS, "lpcw", "mid", "midi", "kar", "jam")
-_KEYS = """\
-Speech
-Space\tPlay or pause
-1 2 3 4\tHear original, reconstruction, residual, error
-L\tRepeat on or off
-[  ]\tStart or end the loop at the playhead
-+  -  0\tZoom in, out, or to the whole clip
-Home\tBack to the start
-Ctrl+1…5\tOpen or close a pane
-,  .  <  >\tBlock: step, or step through repairs
-P  R\tListening: pin, record
-
-Jam
-F11\tFull-screen stage view
-
-Ctrl+Tab\tSwitch between the tabs
-Tab\tReach every control
-Right-click\tBind a slider or a switch to a MIDI knob or pedal"""
+_KEYS = {
+    "Speech": {
+        "Space": "Play or pause",
+        "1 2 3 4": "Hear original, reconstruction, residual, error",
+        "L": "Repeat on or off",
+        "[ ]": "Start or end the loop at the playhead",
+        "+ - 0": "Zoom in, out, or to the whole clip",
+        "Home": "Back to the start",
+        "Ctrl+1…5": "Open or close a pane",
+        ", . < > /": "Block: step, step through repairs, stay",
+        "P R": "Listening: pin, record",
+    },
+    "Jam": {"F11": "Full-screen stage view"},
+    "Everywhere": {
+        "Ctrl+Tab": "Switch between the tabs",
+        "Tab": "Reach every control",
+        "Right-click": "Bind a slider or a switch to a MIDI knob or pedal",
+    },
+}
 
 
 class Menus:
@@ -57,16 +59,13 @@ class Menus:
         self.recent.aboutToShow.connect(self._list_recent)
         self.file.addMenu(self.recent)
         self.file.addSeparator()
-        self._save = QMenu(window)
-        self.add_save(
-            "Save the reconstruction as &WAV…",
-            partial(window.speech_tab.saver.ask_and_save, ".wav"),
-            "Ctrl+S",
+        saves, tab = QMenu(window), window.speech_tab
+        add_action(
+            saves, "Save the reconstruction as &WAV…", partial(tab.saver.ask_and_save, ".wav"), "Ctrl+S"
         )
-        self.add_save(
-            "Save as .&lpcw…", partial(window.speech_tab.saver.ask_and_save, ".lpcw"), "Ctrl+Shift+S"
-        )
-        self.add_save("Save a lab re&port as PDF…", partial(ask_and_save_report, window.speech_tab), "Ctrl+P")
+        add_action(saves, "Save as .&lpcw…", partial(tab.saver.ask_and_save, ".lpcw"), "Ctrl+Shift+S")
+        add_action(saves, "Save a lab re&port as PDF…", partial(ask_and_save_report, tab), "Ctrl+P")
+        self.file.addActions(saves.actions())
         self.file.addSeparator()
         add_action(self.file, "&Quit", window.close, "Ctrl+Q")
 
@@ -76,7 +75,7 @@ class Menus:
             action.setCheckable(True)
             action.setChecked(colors is theme.colors())
             themes.addAction(action)
-        add_action(help_menu, "&Keys", partial(self._tell, "Keys", lambda: _KEYS), "F1")
+        add_action(help_menu, "&Keys", partial(self._tell, "Keys", _keys), "F1")
         add_action(help_menu, "&About", partial(self._tell, "About", _about))
 
         open_button = IconButton(
@@ -84,7 +83,7 @@ class Menus:
         )
         open_button.clicked.connect(self.ask_and_open)
         save_button = IconButton("mdi6.content-save-outline", "Save what the codec made of the clip", "Save")
-        save_button.setMenu(self._save)
+        save_button.setMenu(saves)
         save_button.setPopupMode(QToolButton.InstantPopup)
         window.tabs.currentChanged.connect(lambda index: save_button.setVisible(index == 0))
         corner = QWidget()
@@ -92,13 +91,6 @@ class Menus:
         layout.setContentsMargins(0, 0, 12, 0)
         corner.setLayout(layout)
         window.tabs.setCornerWidget(corner)
-
-    def add_save(self, text: str, act: Callable[[], object], keys: str = "") -> QAction:
-        """One more thing to save from the Speech tab, in the File menu and under the Save button."""
-        action = add_action(self._save, text, act, keys)
-        entries = self.file.actions()
-        self.file.insertAction(entries[-2] if len(self._save.actions()) > 2 else None, action)
-        return action
 
     def ask_and_open(self) -> None:
         patterns = " ".join(f"*.{ending} *.{ending.upper()}" for ending in _ENDINGS)
@@ -137,6 +129,14 @@ def add_action(menu: QMenu, text: str, act: Callable[[], object], keys: str = ""
     action.triggered.connect(run)
     menu.addAction(action)
     return action
+
+
+def _keys() -> str:
+    rows = []
+    for title, keys in _KEYS.items():
+        rows.append(f"<tr><td style='padding-top: 8px; color: {theme.colors().accent}'><b>{title}</b></tr>")
+        rows += [f"<tr><td><b>{html.escape(key)}</b>&emsp;<td>{does}</tr>" for key, does in keys.items()]
+    return f"<table cellpadding=2 style='white-space: pre'>{''.join(rows)}</table>"
 
 
 def _about() -> str:

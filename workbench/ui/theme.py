@@ -2,9 +2,11 @@
 
 from dataclasses import asdict, dataclass
 
-from PyQt5.QtCore import QObject, pyqtSignal
+from PyQt5.QtCore import QDir, QObject, pyqtSignal
 from PyQt5.QtGui import QColor, QPalette
 from PyQt5.QtWidgets import QApplication
+
+from workbench.paths import ASSETS
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ THEMES = {
 _STYLE = """
 QFrame[role="card"] {{ background: {panel}; border-radius: 10px; }}
 QFrame[role="banner"] {{ background: {raised}; border-radius: 6px; border-left: 3px solid {warning}; }}
-QFrame[role="popup"] {{ background: {panel}; border: 1px solid {line}; }}
+QFrame[role="popup"] {{ background: {panel}; border: 1px solid {muted}; }}
 QFrame[role="switch"] {{ background: {raised}; border-radius: 8px; }}
 QLabel[role="muted"] {{ color: {muted}; }}
 QLabel[role="warning"] {{ color: {warning}; }}
@@ -85,7 +87,33 @@ QScrollBar:horizontal {{ height: 8px; }}
 QScrollBar::handle {{ background: {line}; border-radius: 4px; min-width: 24px; min-height: 24px; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+QComboBox, QLineEdit {{
+    background: {raised}; border: 1px solid transparent; border-radius: 6px; padding: 4px 8px; }}
+QAbstractSpinBox QLineEdit {{ background: transparent; padding: 0; }}
+QComboBox {{ combobox-popup: 0; }}
+QComboBox QAbstractItemView::item {{ min-height: 26px; padding-left: 4px; }}
+QComboBox QAbstractItemView::item:selected {{ background: {accent}; color: {on_accent}; }}
+QComboBox:hover {{ background: {line}; }}
+QComboBox:focus, QLineEdit:focus {{ border-color: {text}; }}
+QComboBox:disabled {{ color: {muted}; background: transparent; border-color: {line}; }}
+QComboBox::drop-down {{ border: none; width: 24px; }}
+QComboBox::down-arrow {{ image: url(assets:chevron.svg); width: 12px; height: 12px; }}
+QComboBox QAbstractItemView {{ border-radius: 0; outline: none; }}
 QMenuBar {{ background: {window}; }}
+QMenuBar::item {{ background: transparent; padding: 3px 9px; border-radius: 4px; }}
+QMenuBar::item:selected {{ background: {line}; }}
+QMenu {{ background: {panel}; border: 1px solid {line}; padding: 4px; }}
+QMenu::item {{ padding: 5px 22px 5px 12px; border-radius: 4px; }}
+QMenu::item:selected {{ background: {accent}; color: {on_accent}; }}
+QMenu::item:disabled {{ color: {muted}; }}
+QMenu::indicator {{ left: 6px; }}
+QMenu::separator {{ background: {line}; height: 1px; margin: 4px 8px; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QDialogButtonBox QPushButton {{ min-width: 60px; }}
+QDialogButtonBox QPushButton:default:enabled {{ background: {accent}; color: {on_accent}; }}
+QMessageBox {{
+    messagebox-question-icon: url(assets:icon.svg); messagebox-warning-icon: url(assets:icon.svg); }}
+QFileDialog QToolButton {{ padding: 2px; }}
 QToolTip {{ background: {raised}; color: {text}; border: 1px solid {line}; padding: 4px; }}
 """
 
@@ -128,6 +156,7 @@ def apply(name: str) -> None:
     assert isinstance(app, QApplication)
     if not app.styleSheet():
         app.setStyle("Fusion")
+        QDir.addSearchPath("assets", str(ASSETS))
     app.setPalette(palette)
     app.setStyleSheet(_STYLE.format(**asdict(c)))
     signals.changed.emit()

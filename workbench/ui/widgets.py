@@ -6,15 +6,20 @@ from typing import TypeVar
 
 import qtawesome
 from PyQt5.QtCore import QSize, Qt, pyqtSignal, pyqtSlot
+from PyQt5.QtGui import QMouseEvent
 from PyQt5.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QPushButton,
     QSlider,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionSlider,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -75,6 +80,13 @@ def button(text: str, tooltip: str, primary: bool = False) -> QPushButton:
     made.setToolTip(tooltip)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys where they were
     made.setProperty("role", "primary" if primary else "")
+    return made
+
+
+def combo(tooltip: str) -> QComboBox:
+    made = QComboBox()
+    made.setToolTip(tooltip)
+    made.setItemDelegate(QStyledItemDelegate(made))  # Qt's own ignores the theme
     return made
 
 
@@ -163,6 +175,35 @@ class Switch(QFrame):
         self.buttons[value].click()
 
 
+class Slider(QSlider):
+    """Horizontal. A click puts the handle under the pointer, where Qt would move it a step that way."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.actionTriggered.connect(self._round)
+
+    def mousePressEvent(self, event: QMouseEvent | None) -> None:
+        if event is not None and event.button() == Qt.MouseButton.LeftButton:
+            option, style = QStyleOptionSlider(), self.style()
+            assert style is not None
+            self.initStyleOption(option)
+            handle = style.subControlRect(
+                QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, self
+            )
+            if not handle.left() <= event.x() <= handle.right():
+                along, room = event.x() - handle.width() // 2, self.width() - handle.width()
+                self.setSliderPosition(
+                    style.sliderValueFromPosition(self.minimum(), self.maximum(), along, room)
+                )
+        super().mousePressEvent(event)
+
+    def _round(self, action: int) -> None:
+        """With more values than pixels, the pointer picks round ones. The keys still reach them all."""
+        crowded = self.maximum() - self.minimum() > 2 * self.width()
+        if crowded and action == QSlider.SliderMove and self.sliderPosition() < self.maximum():
+            self.setSliderPosition(round(self.sliderPosition(), -1))
+
+
 class SettingSlider(QWidget):
     """Name, slider and value in a row. The QSlider, `.slider`, is named after the setting."""
 
@@ -173,7 +214,7 @@ class SettingSlider(QWidget):
         super().__init__()
         self.setting = setting
         self._showing = False
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = Slider()
         self.slider.setObjectName(setting.name)
         self.slider.setAccessibleName(setting.label)
         self.slider.setRange(round(setting.low / setting.step), round(setting.high / setting.step))

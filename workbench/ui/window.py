@@ -68,7 +68,8 @@ class MainWindow(QMainWindow):
             QByteArray.fromBase64(preferences.get("window.geometry", "").encode(errors="ignore"))
         )
         self._problem = ""
-        self._closed = False
+        self._closed = self._leaving = self._forgetful = False
+        self.speech_tab.saver.finished.connect(self._leave_if_asked)
         self._poller = QTimer(self)
         self._poller.timeout.connect(self._poll)
         self.speech_tab.setFocus()
@@ -127,7 +128,10 @@ class MainWindow(QMainWindow):
         assert event is not None
         if self._closed:
             return
-        if not self.may_discard() or ("jam" in vars(self) and not self._may_end_jam()):
+        self._leaving = self.speech_tab.saver.unfinished > 0
+        if self._leaving:
+            self.banner.say("The window will close once the file has been saved.")
+        if self._leaving or not self.may_discard() or ("jam" in vars(self) and not self._may_end_jam()):
             event.ignore()
             return
         self._closed = True
@@ -150,6 +154,13 @@ class MainWindow(QMainWindow):
         return (
             QMessageBox.warning(self, "Unsaved jam", text, buttons, QMessageBox.Cancel) == QMessageBox.Discard
         )
+
+    def _leave_if_asked(self, saved: bool) -> None:
+        if self._leaving:
+            self._leaving = False
+            self.banner.say(self._problem)
+            if saved:
+                self.close()
 
     def _start_sound(self) -> None:
         compiling.load(compiling.SOUND)
@@ -177,7 +188,9 @@ class MainWindow(QMainWindow):
         try:
             self.preferences.save()
         except USER_ERRORS as error:
-            self.banner.say(f"Settings will not be remembered. {describe(error)}")
+            if not self._forgetful:  # once, and not at every move of a slider
+                self.banner.say(f"Settings will not be remembered. {describe(error)}")
+            self._forgetful = True
 
 
 def _dropped_file(event: QDropEvent) -> Path | None:

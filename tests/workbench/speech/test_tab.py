@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import numpy as np
 import pytest
@@ -51,7 +52,8 @@ def test_a_saved_wav_holds_the_reconstruction_and_never_replaces_the_input(make_
     shutil.copy(SAMPLE, source)
     window = make_window(source)
     window.speech_tab.saver.save(tmp_path / "out.wav")
-    qtbot.waitUntil(lambda: "Saved" in window.speech_tab.banner.text())
+    qtbot.waitUntil(lambda: "Saved out.wav" in window.speech_tab.saver.title.text())
+    assert not window.speech_tab.banner.text()
     expected = dsp.decode(encoded(window.speech))[0]
     np.testing.assert_allclose(load_clip(tmp_path / "out.wav", None).samples, expected, atol=2**-15)
     window.speech_tab.saver.save(source)
@@ -178,3 +180,39 @@ def test_a_channel_can_be_chosen(make_window, qtbot, tmp_path):
     qtbot.keyClick(window.speech_tab.controls.channels, Qt.Key_End)
     settle(qtbot, window)
     np.testing.assert_array_equal(window.speech.clip.samples, stereo[:, 1])
+
+
+@pytest.mark.parametrize("folder", [".", "missing"])
+def test_closing_waits_for_a_save_and_is_given_up_if_that_fails(window, qtbot, tmp_path, folder):
+    saver, slow_disk = window.speech_tab.saver, threading.Event()
+    saver.run(tmp_path / "earlier.wav", lambda _: slow_disk.wait(20))
+    saver.save(tmp_path / folder / "out.wav")
+    closed = window.close()
+    slow_disk.set()
+    assert not closed
+    qtbot.waitUntil(lambda: not saver.unfinished)
+    assert (tmp_path / "out.wav").exists() == window.isHidden() == (folder == ".")
+
+
+def test_a_coded_file_is_heard_at_its_own_rate_and_the_next_clip_through_the_codec(
+    make_window, qtbot, tmp_path, speech
+):
+    data = dsp.encode(speech[:4000], 16000)
+    (tmp_path / "wide.lpcw").write_bytes(data)
+    window = make_window(tmp_path / "wide.lpcw")
+    np.testing.assert_array_equal(window.speech.clip.samples, dsp.decode(data)[0])
+    assert window.speech.listening == "original"
+    window.open(SAMPLE)
+    settle(qtbot, window)
+    assert (window.speech.listening, window.speech.clip.rate) == ("reconstruction", 8000)
+
+
+def test_a_click_on_a_slider_goes_straight_there_and_to_a_round_block_length(window, qtbot):
+    controls = window.speech_tab.controls
+    bits, block = (controls.sliders[name].slider for name in ("bits", "block"))
+    qtbot.mouseClick(bits, Qt.LeftButton, pos=QPoint(bits.width() - 3, 10))
+    controls.more.click()
+    qtbot.mouseClick(block, Qt.LeftButton, pos=block.rect().center())
+    controls.more.panel.hide()
+    values = window.speech.choice.values
+    assert values["bits"] == 16 and values["block"] in (520, 530, 540)

@@ -61,6 +61,9 @@ def test_every_method_and_pinned_version_is_on_the_rate_curves(qtbot, window, pa
     pane.model.play(narrow)
     settle(qtbot, window)
     assert narrow in places and window.speech.settings == narrow and window.speech.auditioned is None
+    window.speech.choose(kbps=20)
+    settle(qtbot, window)
+    assert window.speech.settings.rate == 16000 and window.preferences.get("speech.rate", "") == "auto"
 
 
 def test_a_sweep_can_be_stopped_and_resumed_and_rests_while_closed(qtbot, window, pane):
