@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING
 from midi.errors import MidiError
 
 if TYPE_CHECKING:
-    from mido import Message, MidiFile, MidiTrack
+    from mido import Message, MetaMessage, MidiFile, MidiTrack
 
 MAX_FILE_BYTES = 32_000_000
 _DEFAULT_TEMPO = 500_000  # microseconds a beat
@@ -37,6 +38,7 @@ def _load(path: Path) -> MidiFile:
     if not data.startswith(b"MThd"):
         raise MidiError(f"{path.name} is {'not a MIDI file' if data else 'empty'}")
     chunks = list(_standard_chunks(data))
+    _tolerate_odd_meta_events()
     try:
         song = mido.MidiFile(file=io.BytesIO(b"".join(chunks)), clip=True)
     except EOFError:
@@ -46,11 +48,32 @@ def _load(path: Path) -> MidiFile:
         else:
             cause = "is cut short"
         raise MidiError(f"{path.name} {cause}") from None
-    except (OSError, ValueError, LookupError, mido.KeySignatureError) as error:
+    except (OSError, ValueError, LookupError) as error:
         raise MidiError(f"{path.name} is a damaged MIDI file: {error}") from None
     if song.ticks_per_beat == 0 or (song.ticks_per_beat < 0 and song.ticks_per_beat & 0xFF == 0):
         raise MidiError(f"{path.name} is a damaged MIDI file: its time division is zero")
     return song
+
+
+@cache
+def _tolerate_odd_meta_events() -> None:
+    """mido refuses a whole file for one invalid meta event, such as a key of 12 sharps, and forgets the
+    delay before one that it does not know, which puts the rest of the track early. It has no option for this.
+    """
+    from mido import KeySignatureError, UnknownMetaMessage
+    from mido.midifiles import midifiles
+
+    strict = midifiles.build_meta_message
+
+    def tolerant(kind: int, data: list[int], delta: int = 0) -> MetaMessage:
+        try:
+            message = strict(kind, data, delta)
+        except (KeySignatureError, ValueError, LookupError):
+            message = UnknownMetaMessage(kind, data)
+        message.time = delta
+        return message
+
+    midifiles.build_meta_message = tolerant
 
 
 def _standard_chunks(data: bytes) -> Iterator[bytes]:

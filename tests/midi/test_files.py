@@ -56,6 +56,14 @@ def test_skips_unknown_chunks_and_trailing_bytes(read):
 
 
 @pytest.mark.parametrize(
+    "meta",
+    ["59 02 0C 00", "59 02 00 FF", "58 02 04 02", "54 05 FF 63 63 63 63", "20 00", "51 01 07", "4B 01 00"],
+)
+def test_an_invalid_or_unknown_meta_event_costs_neither_notes_nor_time(read, meta):
+    assert times(read(song(f"64 FF {meta} {NOTE_AFTER_100_TICKS}"))) == [1.0]
+
+
+@pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "is empty"),
