@@ -68,7 +68,10 @@ class SerialLink(Link):
         """Noise parses into random notes now and then. Hold those back, and name the likely cause."""
         before = parser.stray
         messages = parser.feed(data)
-        senseless = parser.stray - before + 3 * sum(map(self._implausible, messages))
+        senseless = parser.stray - before
+        implausible = sum(map(self._implausible, messages))
+        if senseless or self._noise:  # on a line that parses cleanly, even the oddest note is meant
+            senseless += 3 * implausible
         score = self._noise + senseless - _GOOD_BYTE_CREDIT * max(len(data) - senseless, 0)
         self._noise = min(max(score, 0), _NOISE_CEILING)
         if senseless and self._noise >= _NOISE_ALARM:

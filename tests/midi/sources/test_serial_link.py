@@ -95,3 +95,9 @@ def test_real_playing_is_never_called_noise(cable, ear):
         cable.send(b"".join(played))
         wait_until(lambda: len(ear.messages) == len(played) + 3, "every message", 3)
         assert [status.state for status in ear.statuses] == [State.OPEN]
+
+
+def test_the_ends_of_the_note_range_are_not_noise_on_a_clean_line(cable, ear):
+    with cable, listening(cable, ear):
+        cable.send(b"".join(bytes([0x90, note, 100, note, 0]) for note in (0, 120, 124, 126, 127) * 4))
+        wait_until(lambda: len(ear.messages) == 40, "every message", 3)
