@@ -18,6 +18,7 @@ _ROOTLESS = {"7": 1.6, "min7": 3.1, "maj7": 3.3}
 _ROOTLESS_SPREAD = 1.2  # over more than an octave, the lowest note is likelier a real bass
 _ROOTLESS_THIN = 1.6  # of three-note shapes, only ♭7 3 13 is stock
 _ROOTLESS_ALTERED = 0.5
+_TEXTBOOK = ("7", "maj7", "min7", "hdim7", "maj6", "min6")
 _PLAUSIBLE = 4.55  # another reading is offered if it costs no more than this,
 _CLOSE_RIVAL = 1.0  # or little more than the best
 _NO_CHORD = 8.0
@@ -102,12 +103,17 @@ def _ranked_over_c(classes: frozenset[int], one_hand: bool) -> tuple[Chord, ...]
     if len(classes) < 3:
         return _two_note_readings(classes)
     found = [*_rooted(classes), *_over_bass(classes), *_rootless(classes, one_hand)]
-    found.sort(key=lambda reading: reading[0])
+    found.sort(key=lambda reading: (not _is_textbook(reading[1], classes), reading[0]))
     best_by_root: dict[int, Chord] = {}
     for cost, chord in found:
         if cost <= min(max(found[0][0] + _CLOSE_RIVAL, _PLAUSIBLE), _NO_CHORD):
             best_by_root.setdefault(chord.root, chord)
     return tuple(best_by_root.values())
+
+
+def _is_textbook(chord: Chord, classes: frozenset[int]) -> bool:
+    """In any inversion, a complete everyday chord beats a fancier one with notes missing."""
+    return chord.quality.core in _TEXTBOOK and not chord.quality.tensions and chord.pitch_classes == classes
 
 
 def _over_root(classes: frozenset[int], root: int) -> tuple[float, Quality] | None:

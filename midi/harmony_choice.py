@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from midi.chord_qualities import plain_quality
+from midi.chord_qualities import plain_quality, semitones
 from midi.chords import Chord, name_chord
 from midi.harmony_moments import Moment
 from midi.harmony_network import NO_CHORD, QUALITIES, Beliefs
@@ -25,16 +25,28 @@ def _usefulness() -> np.ndarray:
 
 
 _USEFULNESS = _usefulness()
+# For each pitch class, the chords that have it as their sixth or seventh.
+_NEEDING = [
+    [
+        (note - semitones(quality.degrees[3])) % 12 * len(_PLAIN) + place
+        for place, quality in enumerate(_PLAIN)
+        if len(quality.degrees) > 3
+    ]
+    for note in range(12)
+]
 
 
-def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs) -> Chord | None:
+def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs, heard: set[int]) -> Chord | None:
+    """`heard` holds the pitch classes so far: one is no chord, and no sixth or seventh is shown unheard."""
     if moment.is_block_chord and (voicing := name_chord(moment.together)):
         return voicing
     # "No chord" only delays the first chord; after that the band is better off with a guess than a blank.
-    if shown is None and beliefs.chords[NO_CHORD] > SURELY_NO_CHORD:
+    if shown is None and (len(heard) < 2 or beliefs.chords[NO_CHORD] > SURELY_NO_CHORD):
         return None
     chords = beliefs.chords[:NO_CHORD] / (beliefs.chords[:NO_CHORD].sum() + 1e-30)
     worth = (chords.reshape(12, -1) @ _USEFULNESS).ravel()
+    for note in set(range(12)) - heard:
+        worth[_NEEDING[note]] = 0.0
     best = int(worth.argmax())
     if worth[best] - (worth[_index(shown)] if shown else 0.0) < WORTH_A_CHANGE:
         return shown and _with_bass(shown, beliefs)

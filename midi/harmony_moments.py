@@ -8,6 +8,7 @@ from midi.notes import NoteState
 TOGETHER = 0.0505  # seconds; 50 ms, and a little for rounded timestamps
 _SHORTEST_WAIT = 0.004
 _LONGEST_WAIT = 0.03
+_LEGATO = 0.25  # how long fingers or the pedal may carry one chord into the next
 _MOST_STRIKES = 128
 
 
@@ -20,9 +21,13 @@ class Moment:
     together: frozenset[int]  # struck within 50 ms of the last strike, even if an earlier moment had them
 
     @property
+    def is_chord(self) -> bool:
+        return len({note % 12 for note in self.together}) >= 3
+
+    @property
     def is_block_chord(self) -> bool:
-        """Three or more pitch classes struck together, with nothing older sounding."""
-        return len({note % 12 for note in self.together}) >= 3 and self.together.issuperset(self.sounding)
+        """A chord with nothing older sounding."""
+        return self.is_chord and self.together.issuperset(self.sounding)
 
 
 class MomentCutter:
@@ -36,7 +41,10 @@ class MomentCutter:
         self._sounding: tuple[int, ...] = ()
         self._held: tuple[int, ...] = ()
         self._looseness = 0.0  # this player's usual widest gap within a chord
+        self._chords = 0  # how many that is learned from
         self._widest_gap: float | None = None
+        self._block: frozenset[int] = frozenset()  # the last block chord
+        self._covered: Moment | None = None  # a chord struck while that one still sounded
 
     def update(self, time: float, state: NoteState) -> None:
         self._sounding, self._held = state.sounding, state.held
@@ -59,11 +67,25 @@ class MomentCutter:
         together = frozenset(note for when, note in self._strikes if when >= since)
         moment = Moment(self.deadline, self._struck, self._sounding, self._held, together)
         self.deadline, self._struck = None, {}
+        self._covered = None
+        if moment.is_block_chord:
+            self._block = together
+        elif moment.is_chord and self._block.union(together).issuperset(moment.sounding):
+            self._covered = moment
         return moment
+
+    def take_uncovered_chord(self, time: float) -> bool:
+        """True, once, when one block chord has ended just after the next was struck, as in legato playing."""
+        moment = self._covered
+        if not moment or self._struck or time - moment.time > _LEGATO or moment.together != {*self._sounding}:
+            return False
+        self._covered, self._block = None, moment.together
+        return True
 
     def _learn_gap(self, gap: float) -> None:
         if gap <= TOGETHER:
             self._widest_gap = max(gap, self._widest_gap or 0.0)
         elif self._widest_gap is not None:
-            self._looseness += 0.2 * (self._widest_gap - self._looseness)
+            self._chords += 1
+            self._looseness += max(1 / self._chords, 0.2) * (self._widest_gap - self._looseness)
             self._widest_gap = None

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from midi.harmony_features import Floats
-from midi.spelling import KEYS, Key
+from midi.spelling import KEYS, Key, pitch_class
 
 _RELATIVE_MINORS = 12 + (np.arange(12) + 9) % 12  # for each major key, its place in KEYS
 
@@ -37,7 +37,7 @@ class KeyTracker:
         self._keys += max(gap / self.MODE_SECONDS, eager) * (keys - self._keys)
 
         major = int(self._signatures.argmax())
-        shown = None if self.key is None else (self.key.tonic + 3 * self.key.minor) % 12
+        shown = None if self.key is None else pitch_class(self.key.signature)
         if shown is None and self._signatures[major] < self.FIRST_GUESS:
             return None
         if shown is not None and self._signatures[major] - self._signatures[shown] < self.SIGNATURE_LEAD:

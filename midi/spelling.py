@@ -133,7 +133,10 @@ def spell_class(note: int, key: Key | None = None, chord: Chord | None = None) -
                 fifths = spell_root(chord, key) + interval
                 # Players read A sooner than B♭♭.
                 return fifths if abs(accidental(fifths)) < 2 else _plain(fifths, key.signature)
-    return _plain(spell_from(note, key.signature - (3 if key.minor else 4)), key.signature)
+    fifths = spell_from(note, key.signature - (3 if key.minor else 4))
+    if chord is not None and note % 12 == chord.bass and not _in_scale(fifths, key.signature):
+        fifths = spell_root(chord, key) + spell_from(note - chord.root, -5)  # F♯/G♯, not F♯/A♭
+    return _plain(fifths, key.signature)
 
 
 def spell(note: int, key: Key | None = None, chord: Chord | None = None) -> Pitch:
@@ -142,8 +145,12 @@ def spell(note: int, key: Key | None = None, chord: Chord | None = None) -> Pitc
     return Pitch(fifths, (note - accidental(fifths)) // 12 - 1)
 
 
+def _in_scale(fifths: int, signature: int) -> bool:
+    return -1 <= fifths - signature <= 5
+
+
 def _plain(fifths: int, signature: int) -> int:
     """Respell C♭, E♯ and beyond, unless the key signature has the note."""
-    if -1 <= fifths - signature <= 5 or -6 <= fifths <= 10:
+    if _in_scale(fifths, signature) or -6 <= fifths <= 10:
         return fifths
     return spell_from(pitch_class(fifths), -6 if fifths < 0 else -1)

@@ -35,7 +35,7 @@ C E B♭ E♭ G♭ A = C13♯9♯11; C G E B♭ A♭ = C7♭13; C B♭ D F♯ A 
 D G C F A = Dm11; C F B♭ = C7sus4; C E A D G = C6/9; C E A D G B = Cmaj13; C G D E♭ B♭ F = Cm11
 C G B♭ D F = C9sus4; C B♭ D F A = C13sus4; C B♭ D♭ F = C7sus4♭9; C E A D F♯ = C6/9♯11
 C G♭ B♭ E♭ F = Cm11♭5; C G♭ B♭ F = Cm11♭5(no3); C E♭ G B D = Cm(maj9); C G♭ A E♭ B = Cdim7(maj7)
-F B E = G13/F; B E F A = G13/B
+F B E = G13/F; B E F A = G13/B; F A B D = Bm7♭5/F
 """)
 
 
@@ -85,3 +85,12 @@ def test_every_reading_of_every_set_holds_its_notes_and_has_a_harte_label():
 def test_naming_chords_loads_nothing_heavy():
     code = "import midi, sys; midi.name_chord([60, 64, 67]); print({'numpy', 'mido'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("names", ["C E G", "C E♭ G", "C E G B♭", "C E G B", "C E♭ G B♭", "C E♭ G♭ B♭"])
+@pytest.mark.parametrize("drop", [0, 24])
+def test_an_inversion_of_an_everyday_chord_is_named_as_just_its_notes(names, drop):
+    notes = stack(names)
+    for bass in notes:
+        chord = name_chord([bass - drop, *(bass + (note - bass) % 12 for note in notes)])
+        assert chord.pitch_classes == {note % 12 for note in notes}

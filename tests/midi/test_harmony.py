@@ -57,6 +57,29 @@ def test_a_block_chord_shows_within_50_ms_whatever_came_before(spread, length):
             assert chord.quality == name_chord(voicings[index]).quality
 
 
+@pytest.mark.parametrize("overlap", [0.02, 0.15])
+def test_block_chords_played_legato_show_once_the_one_before_has_ended(overlap):
+    rng = random.Random(2)
+    shapes = [names for family in FAMILIES.values() for names in family]
+    # Odd and even chords lie in different octaves, so that none cuts a note of the next short.
+    voicings = [[n + i % 5 for n in stack(rng.choice(shapes), 36 + i % 2 * 36)] for i in range(40)]
+    timeline = follow(in_order(m for i, notes in enumerate(voicings) for m in strike(notes, i, 1 + overlap)))
+    for index, notes in enumerate(voicings):
+        assert (
+            shown_at(timeline, index + overlap + 0.001).chord.pitch_classes == name_chord(notes).pitch_classes
+        )
+
+
+def test_loose_hands_are_learned_from_the_first_chord():
+    messages = [m for i, (_, names) in enumerate(POP) for m in strike(stack(names), i, 0.9, spread=0.03)]
+    later = [change.chord.symbol for change in follow(in_order(messages)).changes if change.time >= 1]
+    assert later == ["Am", "F", "G"]
+
+
+def test_no_seventh_is_shown_before_it_has_been_played():
+    assert {c.chord.symbol for c in follow(arpeggios(36)).changes if c.chord and c.time < 2} == {"C"}
+
+
 @pytest.mark.parametrize("floor", [41, 53, 60])
 def test_finds_arpeggios_within_a_bar_and_is_steady_once_it_has_heard_them(floor):
     timeline = follow(arpeggios(floor))
@@ -156,4 +179,6 @@ def test_meets_its_figures_on_held_out_pieces(shared):
         assert scores[name] >= least
     # These twenty change chord more often than most, so the limit is relative to their labels.
     assert scores["changes"] <= 1.1 * scores["true_changes"]
-    assert score_bass(pieces[:8])["all"] >= 95
+    bass = score_bass(pieces)
+    assert bass["playing"] >= 95
+    assert bass["resting"] >= 85  # where the lowest note of all is never right

@@ -90,3 +90,9 @@ def test_transposes_letters_but_not_numbers(reader, chord, note, key):
 
 def test_middle_c_is_a_setting():
     assert (Notation().note(60), Notation(middle_c=3).note(60)) == ("C4", "C3")
+
+
+@pytest.mark.parametrize("symbol", ["F/G", "F♯/G♯", "A♭/B♭", "B/C♯", "D♭/E♭", "E/F♯"])
+def test_a_foreign_bass_is_spelled_to_suit_its_chord(symbol):
+    root, bass = (stack(name)[0] for name in symbol.split("/"))
+    assert name_chord([bass - 12, root, root + 4, root + 7]).symbol == symbol
