@@ -72,14 +72,14 @@ class Inputs:
             self.statuses = others if status.state is State.CLOSED else others | {source: status}
         self.changed.emit()
 
-    def release_all(self) -> None:
+    def release_all(self, channels: Collection[int] = CHANNELS) -> None:
         with self._lock:
-            self._release(self._shown_ends.keys() | self._hidden_ends.keys())
+            self._release(self._shown_ends.keys() | self._hidden_ends.keys(), channels)
 
     def mute_channels(self, channels: Iterable[int]) -> None:
         with self._lock:
             muted = frozenset(channels)
-            self._release(self._shown_ends.keys() | self._hidden_ends.keys(), muted ^ self.muted_channels)
+            self.release_all(muted ^ self.muted_channels)
             self.muted_channels = muted
         self._preferences.set("jam.muted_channels", sorted(channel + 1 for channel in muted))
 

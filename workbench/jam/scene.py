@@ -9,11 +9,11 @@ from typing import NamedTuple
 from mido import Message
 
 from midi.chords import Chord, readings
+from midi.harmony_moments import TOGETHER
 from midi.notes import NoteState
 from midi.spelling import Key
 
 RECENT = 32  # chords and bass notes kept for the scrolling views
-_SAME_STROKE = 0.05  # seconds within which notes count as struck together
 _UNCOVERED = 0.06  # a note left lowest by a release must last this long, since fingers never lift as one
 _CHORD_LAG = 0.15  # the harmony that spells a bass note may be named this long after it
 
@@ -23,7 +23,6 @@ class Played(NamedTuple):
 
     time: float
     chord: Chord | None
-    key: Key | None
     note: int = 0
 
 
@@ -101,7 +100,7 @@ class Follower:
             harmony=listener.harmony,
             key=listener.key,
             bass=listener.bass if self._uncovered_at is None else None,
-            progression=tuple(Played(change.time, change.chord, change.key) for change in recent)[::-1],
+            progression=tuple(Played(change.time, change.chord) for change in recent)[::-1],
             bass_line=tuple(self._bass_line),
             messages=self._messages,
         )
@@ -110,15 +109,15 @@ class Follower:
         listener, line = self.listener, self._bass_line
         before, self._bass = self._bass, listener.bass
         if struck is not None and struck == self._bass:
-            if line and time - line[-1].time < _SAME_STROKE:
+            if line and time - line[-1].time < TOGETHER:
                 line.pop()
             self._add_bass(time)
         elif self._bass != before:
             self._uncovered_at = None if self._bass is None else time
         elif line and time - line[-1].time < _CHORD_LAG:
-            line[-1] = line[-1]._replace(chord=listener.harmony, key=listener.key)
+            line[-1] = line[-1]._replace(chord=listener.harmony)
 
     def _add_bass(self, time: float) -> None:
         self._uncovered_at = None
         if self._bass is not None:
-            self._bass_line.append(Played(time, self.listener.harmony, self.listener.key, self._bass))
+            self._bass_line.append(Played(time, self.listener.harmony, self._bass))

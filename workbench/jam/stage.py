@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from PyQt5.QtCore import QRect, QRectF, Qt, QTimer
+from PyQt5.QtCore import QRect, QRectF, Qt
 from PyQt5.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from workbench.jam.model import JamModel
 from workbench.jam.options import VIEWS
 from workbench.jam.scene import Scene
-from workbench.jam.views import lettering
 from workbench.jam.views.bass import BassView
 from workbench.jam.views.chords import HarmonyView, ProgressionView, VoicingView
 from workbench.jam.views.fretboard import FretboardView
@@ -56,7 +55,6 @@ class Stage(QWidget):
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self._relay = OnUiThread(self, self.refresh, merge=True)
         model.changed.connect(self._relay)
-        QTimer.singleShot(100, lettering.prepare)
 
     def refresh(self) -> None:
         if not self.isVisible():

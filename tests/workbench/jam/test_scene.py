@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +12,7 @@ from workbench.jam import songs
 from workbench.jam.fingering import TUNINGS, guitar_shape
 from workbench.jam.options import Options
 from workbench.jam.scene import RECENT, Follower, Scene
-from workbench.jam.views.keyboard import spread
+from workbench.jam.views.keyboard import PIANO, is_black, key_box, spread
 from workbench.jam.views.staff import Head, engrave
 
 
@@ -101,3 +103,10 @@ def test_names_never_overlap_or_leave_the_view(boxes):
 
 def test_names_with_room_stand_over_their_keys():
     assert spread([100, 500, 500], [20, 40, 40], 1000) == [100, 480, 520]
+
+
+@pytest.mark.parametrize("width", [700, 1325, 1874])
+def test_the_piano_has_even_gaps_and_black_keys(width):
+    white = [key_box(note, width, 100) for note in PIANO if not is_black(note)]
+    assert len({right.left() - left.right() for left, right in pairwise(white)}) == 1
+    assert len({key_box(note, width, 100).width() for note in PIANO if is_black(note)}) == 1

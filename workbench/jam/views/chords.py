@@ -59,18 +59,15 @@ class HarmonyView(View):
     def _draw_reading(
         self, painter: QPainter, box: QRectF, reading: Reading, ink: str, colors: Colors
     ) -> None:
-        key, reader, label = (
-            words(reading.key),
-            words(reading.reader and reading.reader + "    "),
-            words("Key  "),
-        )
+        key, label = words(reading.key), words("Key  ")
+        reader = words(reading.reader and reading.reader + "    ")
         size = min(1.7 * self.caption_size, box.width() / (label.width + key.width + reader.width + 2))
         if reading.key:
             x = box.left() + reader.width * size
             label.draw(painter, x, 1.2 * size, size, colors.muted)
             key.draw(painter, x + label.width * size, 1.2 * size, size, ink)
         reader.draw(painter, box.left(), 1.2 * size, size, ink)
-        room = box.adjusted(0, 1.3 * size, 0, 0)
+        room = box.adjusted(0, 1.9 * size, 0, 0)  # a sharp stands taller than its letter
         if reading.chord:
             chord_name(reading.chord).centre(painter, room, min(0.8 * room.height(), room.width() / 2.7), ink)
         else:
@@ -85,32 +82,36 @@ class HarmonyView(View):
             y += (2.6 if index else 4) * unit
 
 
-class VoicingView(View):
-    content: tuple[
-        tuple[tuple[Parts, ...], ...], bool
-    ]  # each reader's readings; whether the root is only implied
+class Voicing(NamedTuple):
+    readers: tuple[tuple[Parts, ...], ...]  # each one's readings, best first
+    rootless: bool
 
-    def extract(self, scene: Scene, options: Options) -> tuple[tuple[tuple[Parts, ...], ...], bool]:
+
+class VoicingView(View):
+    content: Voicing
+
+    def extract(self, scene: Scene, options: Options) -> Voicing:
         notations = map(options.notation_for, options.readers if scene.voicings else ())
         names = tuple(
             tuple(each.chord_parts(chord, scene.key) for chord in scene.voicings) for each in notations
         )
-        return names, bool(scene.voicings) and scene.voicings[0].rootless
+        return Voicing(names, bool(scene.voicings) and scene.voicings[0].rootless)
 
     def draw(self, painter: QPainter, box: QRectF, colors: Colors) -> None:
-        readers, rootless = self.content
-        for column, readings in zip(_columns(self, len(readers)), readers, strict=True):
-            self._draw_readings(painter, column, readings, rootless, colors)
+        readers = self.content.readers
+        inks = colors.accent, _inks(colors)[1]
+        for column, readings, ink in zip(_columns(self, len(readers)), readers, inks, strict=False):
+            self._draw_readings(painter, column, readings, ink, colors)
 
     def _draw_readings(
-        self, painter: QPainter, box: QRectF, readings: tuple[Parts, ...], rootless: bool, colors: Colors
+        self, painter: QPainter, box: QRectF, readings: tuple[Parts, ...], ink: str, colors: Colors
     ) -> None:
         best, *others = readings
         name = chord_name(best)
         size = name.fit(0.62 * box.height(), 0.4 * box.width())
         baseline, half = box.center().y() + size / 2, (name.width / 2 + 0.6) * size
-        name.draw(painter, box.center().x(), baseline, size, colors.accent, CENTRE)
-        label = words("Rootless voicing" if rootless else "Voicing")
+        name.draw(painter, box.center().x(), baseline, size, ink, CENTRE)
+        label = words("Rootless voicing" if self.content.rootless else "Voicing")
         label.draw(painter, box.center().x() - half, baseline, self.caption_size, colors.muted, RIGHT)
         x, small = box.center().x() + half, max(0.45 * size, self.caption_size)
         for parts in others:

@@ -35,9 +35,8 @@ def neck(scene: Scene, options: Options) -> Neck:
     tuning, chord = TUNINGS[options.fretboard], scene.harmony
     guitar = options.fretboard == "guitar"
     capo = options.capo if guitar else 0
-    notation = Notation(
-        "solfege" if options.style == "solfege" else "letters", -capo
-    )  # numbers would read as frets
+    style = "solfege" if options.style == "solfege" else "letters"  # numbers would read as frets
+    notation = Notation(style, -capo)
     shape = guitar_shape(chord, capo) if chord and guitar else ()
     bass = {scene.bass_line[-1].note % 12} if scene.bass_line and not guitar else set()
     tones = bass | (chord.pitch_classes if chord else set())

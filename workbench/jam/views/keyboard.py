@@ -30,10 +30,13 @@ def key_middle(note: int) -> float:
 
 
 def key_box(note: int, width: float, height: float) -> QRectF:
-    white = width / _WHITE_KEYS
-    across, down = (0.62 * white, 0.62 * height) if is_black(note) else (white - max(1, white / 22), height)
-    left = key_middle(note) * width - across / 2
-    return QRectF(round(left), 0, round(left + across) - round(left), round(down))
+    """On whole pixels, with all black keys and all gaps alike."""
+    white, middle = width / _WHITE_KEYS, key_middle(note) * width
+    if is_black(note):
+        across = round(0.62 * white)
+        return QRectF(round(middle - across / 2), 0, across, round(0.62 * height))
+    left, right = (round(middle + side * white + 1e-6) for side in (-0.5, 0.5))
+    return QRectF(left, 0, right - left - max(1, round(white / 22)), round(height))
 
 
 def _draw_key(painter: QPainter, box: QRectF, color: str | QColor) -> None:
@@ -54,7 +57,7 @@ def _piano_at_rest(width: int, height: int, ratio: float, ground: str, middle_c:
             box = key_box(note, width, height)
             _draw_key(painter, box, _EBONY if is_black(note) else _IVORY)
             if note % 12 == 0:
-                label, size = words(f"C{note // 12 - 5 + middle_c}"), 0.3 * box.width()
+                label, size = words(f"C{note // 12 - 5 + middle_c}"), 0.3 * width / _WHITE_KEYS
                 ink = _EBONY if note == 60 else THEMES["light"].original
                 label.draw(painter, box.center().x(), height - 0.9 * size, size, ink, CENTRE)
     return pixmap

@@ -1,6 +1,7 @@
 """Names as outlines, which stay sharp at any size and cost little to draw again."""
 
 import re
+import string
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -89,8 +90,8 @@ def _stamp(lettering: Lettering, size: float, rgb: int, ratio: float) -> tuple[Q
     return stamp, box.left(), box.top()
 
 
-def prepare(characters: str = "ABCDEFG♭♯/0123456789majdisugKeyorVcn") -> None:
-    """Trace the usual characters, one at a time between events, so that the first chord need not wait."""
+def prepare(characters: str = f"{string.ascii_letters}{string.digits}♭♯/") -> None:
+    """Trace the usual characters, one at a time between events, so that the first picture need not wait."""
     if characters:
         _character(characters[0])
         QTimer.singleShot(0, lambda: prepare(characters[1:]))

@@ -9,7 +9,7 @@ from PyQt5.QtWidgets import QWidget
 
 from workbench.jam.options import Options
 from workbench.jam.scene import Played, Scene
-from workbench.jam.views.lettering import LEFT, words
+from workbench.jam.views.lettering import words
 from workbench.ui import theme
 
 
@@ -51,9 +51,9 @@ class View(QWidget):
             if self.content is not None:
                 self.draw(painter, QRectF(self.rect()), colors)
 
-    def caption(self, painter: QPainter, text: str, x: float = 0, align: float = LEFT) -> float:
+    def caption(self, painter: QPainter, text: str) -> float:
         """Writes along the top edge, and returns the height that this takes."""
-        words(text).draw(painter, x, 1.2 * self.caption_size, self.caption_size, theme.colors().muted, align)
+        words(text).draw(painter, 0, 1.2 * self.caption_size, self.caption_size, theme.colors().muted)
         return 2.2 * self.caption_size
 
 
