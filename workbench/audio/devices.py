@@ -5,9 +5,12 @@ from __future__ import annotations
 import atexit
 import contextlib
 import ctypes
+import os
+import re
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal
 
 from workbench.errors import WorkbenchError
@@ -19,6 +22,7 @@ Stream = Any  # a sounddevice stream
 _CLOSE_SECONDS = 1.0
 _lock = threading.RLock()  # PortAudio is not thread-safe
 _open_streams: set[Stream] = set()
+_old_libraries: list[Any] = []  # kept loaded, for the threads that may be stuck in them
 
 
 class NoPortAudio(WorkbenchError):
@@ -31,11 +35,16 @@ def device_names(direction: Direction) -> list[str]:
         loaded, portaudio = "sounddevice" in sys.modules, _portaudio()
         if loaded and not _open_streams:
             # PortAudio looks for devices only as it starts, and restarting it would end any open stream.
-            with contextlib.suppress(portaudio.PortAudioError):
-                portaudio._terminate()
-            with contextlib.suppress(portaudio.PortAudioError):
-                portaudio._initialize()
+            with contextlib.suppress(OSError, portaudio.PortAudioError):
+                if _has_lost_jack(portaudio):
+                    _start_afresh(portaudio)
+                else:
+                    with contextlib.suppress(portaudio.PortAudioError):
+                        portaudio._terminate()
+                    portaudio._initialize()
         try:
+            if _jack(portaudio):
+                atexit.unregister(portaudio._exit_handler)  # the server may be gone by then
             return list(_devices(portaudio, direction))
         except portaudio.PortAudioError as error:
             raise WorkbenchError(f"The sound system does not answer: {error}") from None
@@ -86,8 +95,38 @@ def close_stream(stream: Stream) -> None:
         closer.start()
         closer.join(_CLOSE_SECONDS)
         if closer.is_alive():
-            # It stays among the open streams: shutting PortAudio down would hang on it too.
-            atexit.unregister(sys.modules["sounddevice"]._exit_handler)
+            portaudio = _portaudio()
+            atexit.unregister(portaudio._exit_handler)  # shutting PortAudio down would hang too
+            with contextlib.suppress(OSError, portaudio.PortAudioError):
+                _start_afresh(portaudio)
+                _open_streams.discard(stream)
+
+
+def _jack(portaudio: Any) -> Description | None:
+    return next((api for api in portaudio.query_hostapis() if api["name"].startswith("JACK")), None)
+
+
+def _has_lost_jack(portaudio: Any) -> bool:
+    """If so, shutting PortAudio down would abort the whole program, even if JACK was never played on."""
+    jack = None
+    try:
+        if jack := _jack(portaudio):
+            device = jack["default_output_device"]
+            portaudio.RawOutputStream(device=device, channels=1, callback=lambda *_: None).close()
+    except portaudio.PortAudioError:
+        return jack is not None
+    return False
+
+
+def _start_afresh(portaudio: Any) -> None:
+    """Go on with a new copy of the library, in place of one that cannot be shut down. On Linux only."""
+    if not (library := re.search(r"/.*/libportaudio\S*", Path("/proc/self/maps").read_text())):
+        raise OSError("PortAudio's file was not found")
+    copy = Path(f"/proc/self/fd/{os.memfd_create('portaudio')}")
+    copy.write_bytes(Path(library[0]).read_bytes())
+    _old_libraries.append(portaudio._lib)
+    portaudio._libname, portaudio._lib = str(copy), portaudio._ffi.dlopen(str(copy))
+    portaudio._initialize()
 
 
 def is_alsa(description: Description) -> bool:
@@ -96,7 +135,10 @@ def is_alsa(description: Description) -> bool:
 
 def _prepare_alsa(portaudio: Any, direction: Direction, description: Description, blocks: int) -> int:
     """Ask to be woken for every block, not four times a buffer. Gives the rate to use."""
-    ctypes.CDLL(portaudio._libname).PaAlsa_SetNumPeriods(blocks + 1)
+    library = ctypes.CDLL(portaudio._libname)
+    library.PaAlsa_SetNumPeriods(blocks + 1)
+    # ALSA would print every underrun. Its handler runs on the sound's thread, so it is a harmless C function.
+    library.snd_lib_error_set_handler(library.getpid)
     # ALSA calls 44.1 kHz the default wherever it is possible, though servers and chips mostly run at 48.
     try:
         getattr(portaudio, f"check_{direction}_settings")(description["index"], 1, samplerate=48_000)

@@ -163,3 +163,51 @@ def test_a_device_plugged_in_later_is_found_and_once_chosen_is_not_swapped_for_a
         "headset True",
         "The sound output “headset” is not connected. Plug one in, or choose another. False",
     ]
+
+
+def test_sound_returns_with_a_jack_server_that_has_died(sound):
+    script = """
+        import os
+        from tests import rigs
+        from tests.workbench.audio.signals import sine, track
+        from workbench.audio.engine import Engine
+
+        def plays():
+            before = engine.player.position
+            rigs.wait_until(lambda: engine.poll() or engine.player.position > before + 0.2, "sound")
+            print(engine.device, repr(engine.problem))
+
+        engine = Engine()
+        engine.player.set_track(track(sine(440, 100)))
+        engine.player.play()
+        with rigs.jack() as variables:
+            os.environ.update(variables)
+            engine.start("system")
+            plays()
+        rigs.wait_until(lambda: engine.poll() or engine.problem and not engine.running, "the loss")
+        with rigs.jack() as variables:
+            os.environ.update(variables)
+            plays()
+            engine.start("pulse")
+        engine.start("pulse")  # looks for devices again, having lost a server that it was not using
+        plays()
+        engine.close()
+    """
+    assert run_script(script).splitlines() == ["system ''", "system ''", "pulse ''"]
+
+
+def test_an_underrun_is_not_printed(sound):
+    script = """
+        import os, subprocess, time
+        from workbench.audio.engine import Engine
+
+        os.dup2(1, 2)
+        engine = Engine()
+        engine.start("pulse")
+        time.sleep(0.2)
+        subprocess.run(["sh", "-c", "kill -STOP $PPID; sleep 0.3; kill -CONT $PPID"])
+        time.sleep(0.2)
+        print(engine.underruns > 0)
+        engine.close()
+    """
+    assert run_script(script) == "True\n"
