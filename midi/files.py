@@ -19,14 +19,14 @@ _DEFAULT_TEMPO = 500_000  # microseconds a beat
 _INDEPENDENT_TRACKS = 2  # the file type whose tracks play one after another
 
 
-def read_messages(path: str | Path) -> list[tuple[float, Message]]:
-    """Every message but the meta ones, in playing order, with its time in seconds from the start."""
+def read_messages(path: str | Path, meta: bool = False) -> list[tuple[float, Message]]:
+    """Every message (the meta ones only if asked for), in order, with its time in seconds from the start."""
     song = _load(Path(path))
     groups = [[track] for track in song.tracks] if song.type == _INDEPENDENT_TRACKS else [song.tracks]
     timed: list[tuple[float, Message]] = []
     for tracks in groups:
         timed += _in_seconds(tracks, song.ticks_per_beat, start=timed[-1][0] if timed else 0.0)
-    return [(seconds, message) for seconds, message in timed if not message.is_meta]
+    return [(seconds, message) for seconds, message in timed if meta or not message.is_meta]
 
 
 def _load(path: Path) -> MidiFile:

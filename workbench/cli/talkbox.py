@@ -26,7 +26,7 @@ def talkbox(
 
     shift = FORMANTS.check(formants)
     check_output(output, [speech, notes])
-    song = read_messages(notes)
+    song = read_messages(notes, meta=True)  # a note that is never released lasts until its track ends
 
     from dsp.live.state import VOICE_RATE
     from workbench.talkbox.offline import RATE, length_of_notes, render

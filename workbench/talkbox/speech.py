@@ -16,7 +16,7 @@ LENGTH_NOTICE = "The talk box uses the first hour of this recording."
 MAX_SAMPLES = MAX_FRAMES * HOP
 
 _FRAMES_AT_ONCE = 256
-_MAX_BOOST = 1e3  # so that the noise in a silent recording stays quiet
+_MAX_BOOST = 100.0  # so that the noise in a silent recording stays quiet
 _MICROPHONE_BOOST = 2.0  # fixed: a gain that sought a level would seek out feedback too
 _LOUDEST_MICROPHONE = 2 * SPEECH_LEVEL  # so that feedback is no louder than a loud vowel
 

@@ -33,7 +33,8 @@ def test_sings_for_the_length_of_the_notes_looping_the_speech(command, tmp_path)
 
 
 def test_a_note_that_is_never_released_ends_with_the_file_and_dies_away(command, tmp_path):
-    song = write_song(tmp_path / "a.mid", (0, 48, 90, 0), (1.45, 52, 90, 0))
+    song, end = tmp_path / "a.mid", mido.MetaMessage("end_of_track", time=round(960 * 1.45))
+    mido.MidiFile(tracks=[mido.MidiTrack([mido.Message("note_on", note=48), end])]).save(song)
     command("talkbox", SPEECH, song, tmp_path / "out.wav")
     sung = load_clip(tmp_path / "out.wav", None)
     assert sung.seconds == pytest.approx(1.55)

@@ -84,7 +84,7 @@ class Live:
 @pytest.mark.parametrize("shift", [0, -12, 7.3])
 def test_every_note_from_c2_to_c6_is_in_tune(voice, shift):
     for note in range(36, 85, 6 if shift else 1):
-        assert abs(cents_off(sing(voice[12000:], [note], 1.5, shift=shift), RATE, note)) < 10
+        assert abs(cents_off(sing(voice[400 * note :], [note], 1.0, shift=shift), RATE, note)) < 2
 
 
 def test_a_held_a2_is_intelligible(voice):
