@@ -20,11 +20,9 @@ from workbench.ui.widgets import IconButton, column, label, plain_tooltip, row
 
 _LIVE = {"original": "Original", "reconstruction": "Current settings"}
 _LIST_STYLE = """
-QTreeView { border: none; outline: none; selection-background-color: transparent; }
+QTreeView { border: none; outline: none; }
 QTreeView::item { border: none; padding: 7px 6px; }
 QTreeView::item:selected { background: palette(highlight); color: palette(highlighted-text); }
-QTreeView::item:first { border-top-left-radius: 6px; border-bottom-left-radius: 6px; }
-QTreeView::item:last { border-top-right-radius: 6px; border-bottom-right-radius: 6px; }
 """
 _HINT = "Pin the current settings, change them, then click or use ↑ ↓ to switch as the clip plays."
 

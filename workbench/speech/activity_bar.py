@@ -16,6 +16,7 @@ class ActivityBar(QWidget):
         super().__init__()
         self._activity: Activity | None = None
         self.title, self._bar = label(role="muted"), QProgressBar()
+        self.title.setMinimumWidth(1)  # rather than widen the window
         self._bar.setFixedWidth(110)
         self.cancel = IconButton("mdi6.close", "Cancel")
         self.cancel.clicked.connect(self._cancel)

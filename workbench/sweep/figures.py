@@ -1,9 +1,11 @@
 """A sweep's points as matplotlib figures. The report draws its curves with these too."""
 
 import io
+import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -54,27 +56,29 @@ _STYLE: Any = {
 @contextmanager
 def house_style(name: str = "") -> Iterator[None]:
     """The same look whatever the user's matplotlibrc says, with fonts in which `name` can be written."""
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it reports each missing weight
     style, extra = dict(rcParamsDefault) | _STYLE, _fonts_for(name)
-    if extra:  # any kind of font can be embedded as Type 3
-        style |= {"font.family": [_FONT, *extra], "pdf.fonttype": 3}
+    style["font.family"] = [_FONT, *extra]
+    if any(Path(path).suffix.lower() != ".ttf" for path in extra.values()):
+        style["pdf.fonttype"] = 3  # the only way to embed what is not TrueType
     with rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # no font has it, so it shows as a box
         yield
 
 
-def _fonts_for(text: str) -> list[str]:
-    """Those of the system's fonts that hold what ours lacks of the text."""
-    missing, names = {ord(it) for it in text if not it.isascii()}, []
+def _fonts_for(text: str) -> dict[str, str]:
+    """The names and files of those fonts on the system that hold what ours lacks of the text."""
+    missing, fonts = {ord(it) for it in text if not it.isascii()}, {}
     regular = {it.name for it in fontManager.ttflist if it.weight == 400 and "Last Resort" not in it.name}
     for name in (_FONT, *sorted(regular)):
         if not missing:
             break
-        font = get_font(findfont(FontProperties(family=[name])))
-        found = set(filter(font.get_char_index, missing))
+        path = findfont(FontProperties(family=[name]))
+        found = set(filter(get_font(path).get_char_index, missing))
         missing -= found
         if found and name != _FONT:
-            names.append(name)
-    return names
+            fonts[name] = str(path)
+    return fonts
 
 
 def render(kind: str, points: Points, scores: Sequence[str], title: str) -> bytes:

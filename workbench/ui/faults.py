@@ -50,6 +50,7 @@ class FaultReporter(QObject):
         dialog = QMessageBox(QMessageBox.Warning, "Unexpected fault", text, QMessageBox.Close, self._window)
         dialog.setTextFormat(Qt.TextFormat.PlainText)
         dialog.setDetailedText(details)
+        dialog.setDefaultButton(QMessageBox.Close)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setModal(False)
         dialog.show()

@@ -91,7 +91,7 @@ QComboBox, QLineEdit {{
     background: {raised}; border: 1px solid transparent; border-radius: 6px; padding: 4px 8px; }}
 QAbstractSpinBox QLineEdit {{ background: transparent; padding: 0; }}
 QComboBox {{ combobox-popup: 0; }}
-QComboBox QAbstractItemView::item {{ min-height: 26px; padding-left: 4px; }}
+QComboBox QAbstractItemView::item {{ border: none; min-height: 26px; padding-left: 4px; }}
 QComboBox QAbstractItemView::item:selected {{ background: {accent}; color: {on_accent}; }}
 QComboBox:hover {{ background: {line}; }}
 QComboBox:focus, QLineEdit:focus {{ border-color: {text}; }}

@@ -120,3 +120,15 @@ def test_a_fault_is_shown_once_and_logged_and_the_window_lives_on(window, qtbot,
     [dialog] = window.findChildren(QMessageBox)
     assert "division by zero" in dialog.text()
     assert window.speech.settings.bits == 9
+
+
+def test_settings_that_cannot_be_kept_are_mentioned_once(window, home):
+    (home / "blocked").touch()
+    window.preferences.path = home / "blocked" / "settings.json"
+    told = []
+    for bits in (5, 6):
+        window.banner.hide()
+        window.speech.choose(bits=bits)
+        window._poll()
+        told.append("will not be remembered" in window.banner.text())
+    assert told == [True, False]
