@@ -52,7 +52,7 @@ class Listener:
         self.changes.clear()
         self._chord: Chord | None = None  # the harmony, not yet spelled in a key
         self._key: Key | None = None
-        self._heard: set[int] = set()  # pitch classes since the last silence
+        self._opening: set[int] = set()  # pitch classes since the display was last blank; one is no chord
         self._cutter = MomentCutter()
         self._silent_since: float | None = None
         self._start_tune()
@@ -89,7 +89,7 @@ class Listener:
             self._silent_since = None
         self._cutter.update(time, state)
         self._bass.update(time, state, self.split)
-        if self._cutter.take_uncovered_chord(time) and (voicing := name_chord(state.sounding)):
+        if voicing := name_chord(self._cutter.take_uncovered_chord(time)):
             self._chord = voicing
             changed |= self._show(time)
         return changed or self.bass != bass
@@ -101,7 +101,7 @@ class Listener:
             if moment := self._cutter.take(due):
                 self._chord = self._hear(moment)
             else:
-                self._chord, self._heard = None, set()
+                self._chord, self._opening = None, set()
             changed |= self._show(due)
         return changed
 
@@ -112,8 +112,11 @@ class Listener:
     def _hear(self, moment: Moment) -> Chord | None:
         beliefs = self._network.step(self._features.step(moment))
         self._key = self._keys.step(moment.time, beliefs.keys)
-        self._heard.update(note % 12 for note in moment.struck)
-        return choose(self._chord, moment, beliefs, self._heard)
+        if self._chord is None:
+            self._opening.update(note % 12 for note in moment.struck)
+            if len(self._opening) < 2:
+                return None
+        return choose(self._chord, moment, beliefs)
 
     def _show(self, time: float) -> bool:
         change = Change(time, self.harmony, self.key)

@@ -9,7 +9,10 @@ from midi.chords import Chord, name_chord
 from midi.harmony_moments import Moment
 from midi.harmony_network import NO_CHORD, QUALITIES, Beliefs
 
-WORTH_A_CHANGE = 0.34  # the least expected gain, where a wholly right chord for a wholly wrong one gains 1
+# The least expected gain. A right chord for a wrong root gains 1, and C7 for C gains 0.5.
+WORTH_A_NEW_ROOT = 0.5
+WORTH_A_NEW_QUALITY = 0.44
+COST_OF_A_GUESS = 0.15
 WORTH_A_NEW_BASS = 0.5
 SURELY_NO_CHORD = 0.8
 
@@ -36,20 +39,24 @@ _NEEDING = [
 ]
 
 
-def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs, heard: set[int]) -> Chord | None:
-    """`heard` holds the pitch classes so far: one is no chord, and no sixth or seventh is shown unheard."""
+def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs) -> Chord | None:
     if moment.is_block_chord and (voicing := name_chord(moment.together)):
         return voicing
     # "No chord" only delays the first chord; after that the band is better off with a guess than a blank.
-    if shown is None and (len(heard) < 2 or beliefs.chords[NO_CHORD] > SURELY_NO_CHORD):
+    if shown is None and beliefs.chords[NO_CHORD] > SURELY_NO_CHORD:
         return None
     chords = beliefs.chords[:NO_CHORD] / (beliefs.chords[:NO_CHORD].sum() + 1e-30)
     worth = (chords.reshape(12, -1) @ _USEFULNESS).ravel()
-    for note in set(range(12)) - heard:
-        worth[_NEEDING[note]] = 0.0
-    best = int(worth.argmax())
-    if worth[best] - (worth[_index(shown)] if shown else 0.0) < WORTH_A_CHANGE:
+    new_root = shown and worth.argmax() // len(QUALITIES) != shown.root
+    needed = WORTH_A_NEW_ROOT if new_root else WORTH_A_NEW_QUALITY
+    if worth.max() - (worth[_index(shown)] if shown else 0.0) < needed:
         return shown and _with_bass(shown, beliefs)
+    # The triad is safe to play meanwhile, so a sixth or seventh that has not sounded must be very likely.
+    for note in set(range(12)) - {note % 12 for note in (*moment.sounding, *moment.struck)}:
+        worth[_NEEDING[note]] -= COST_OF_A_GUESS
+    best = int(worth.argmax())
+    if shown and _index(shown) == best:
+        return _with_bass(shown, beliefs)
     root, quality = divmod(best, len(QUALITIES))
     chord = _with_bass(Chord(root, _PLAIN[quality], root), beliefs)
     return _with_tensions(chord, moment)

@@ -74,13 +74,15 @@ class MomentCutter:
             self._covered = moment
         return moment
 
-    def take_uncovered_chord(self, time: float) -> bool:
-        """True, once, when one block chord has ended just after the next was struck, as in legato playing."""
+    def take_uncovered_chord(self, time: float) -> frozenset[int]:
+        """The notes of a block chord played legato, once the one before has ended; otherwise none."""
         moment = self._covered
-        if not moment or self._struck or time - moment.time > _LEGATO or moment.together != {*self._sounding}:
-            return False
+        if not moment or self._struck or time - moment.time > _LEGATO:
+            return frozenset()
+        if min(moment.together) not in self._sounding or not moment.together.issuperset(self._sounding):
+            return frozenset()
         self._covered, self._block = None, moment.together
-        return True
+        return moment.together
 
     def _learn_gap(self, gap: float) -> None:
         if gap <= TOGETHER:

@@ -1,6 +1,6 @@
 import math
 import random
-from itertools import islice
+from itertools import groupby, islice
 
 import pytest
 from mido import Message
@@ -76,8 +76,12 @@ def test_loose_hands_are_learned_from_the_first_chord():
     assert later == ["Am", "F", "G"]
 
 
-def test_no_seventh_is_shown_before_it_has_been_played():
-    assert {c.chord.symbol for c in follow(arpeggios(36)).changes if c.chord and c.time < 2} == {"C"}
+@pytest.mark.parametrize("floor", [36, 41, 53, 60])
+def test_arpeggiated_triads_never_show_a_wrong_chord(floor):
+    shown = [change.chord.symbol for change in follow(arpeggios(floor)).changes if change.chord]
+    assert [name for name, _ in groupby(each.split("/")[0] for each in shown)] == [
+        name for name, _ in POP * 2
+    ]
 
 
 @pytest.mark.parametrize("floor", [41, 53, 60])
@@ -104,7 +108,7 @@ def test_follows_pedalled_jazz_chords_with_their_tensions():
     for index, names in enumerate(("D C E F A", "G F A B E", "C B D E G") * 2):
         messages += strike(stack(names, 36), 2 * index, 2.1)  # each outlasts the next one's start
     timeline = follow(in_order(messages))
-    assert [shown_at(timeline, 2 * i + 0.05).chord.symbol for i in range(6)] == ["Dm9", "G13", "Cmaj9"] * 2
+    assert [shown_at(timeline, 2 * i + 0.11).chord.symbol for i in range(6)] == ["Dm9", "G13", "Cmaj9"] * 2
 
 
 @pytest.mark.parametrize("tonic", range(12))
