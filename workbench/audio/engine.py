@@ -16,8 +16,8 @@ from workbench.audio.instrument import Instrument
 from workbench.audio.player import Player
 from workbench.errors import WorkbenchError
 
-_QUANTA_PER_BLOCK = 4  # 5.3 ms, the longest that a message waits for the callback
-_BUFFERED_BLOCKS = 6
+_QUANTA_PER_BLOCK = 3  # 4 ms, the longest that a message waits for the callback
+_BUFFERED_BLOCKS = 8
 _STALL_SECONDS = 1.5
 _AWAKE_AFTER_OPENING_SECONDS = 5.0
 _AWAKE_AFTER_USE_SECONDS = 600.0  # long, since HDMI and Bluetooth swallow their first sound after a rest
