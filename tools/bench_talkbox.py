@@ -2,7 +2,7 @@
 
 python -m tools.bench_talkbox [--speech FOLDER] [--seconds 300]
 
-It needs Xvfb and PulseAudio. Without a folder of speech it scores the bundled clip alone.
+It needs Xvfb, PulseAudio and the bench extra. Without a folder of speech it scores the bundled clip alone.
 """
 
 from __future__ import annotations
@@ -17,11 +17,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+import parselmouth
 import soxr
 import typer
 from mido import Message
+from pystoi import stoi
 
-from dsp import scores
 from dsp.live.mixer import mix
 from dsp.live.state import VOICE_RATE, new_mixer
 from tests import rigs
@@ -63,11 +64,21 @@ def quality(clips: list[np.ndarray]) -> None:
     stois = []
     for clip in clips:
         sung = soxr.resample(sing(clip, _A2, len(clip) / VOICE_RATE), RATE, VOICE_RATE)
-        stois.append(scores.stoi(clip, sung[: len(clip)], VOICE_RATE))
+        stois.append(stoi(clip, sung[: len(clip)], VOICE_RATE))
     print(f"STOI on a held A2: median {np.median(stois):.3f}, least {min(stois):.3f}", end="")
     print(f", 0.85 or more on {sum(score >= 0.85 for score in stois)} of {len(clips)} clips")
-    cents = [abs(cents_off(sing(clip, note, 3.0), RATE, note)) for clip in clips for note in range(36, 85, 3)]
-    print(f"Pitch error of 3 s notes, C2 to C6: median {np.median(cents):.2f}, worst {max(cents):.1f} cents")
+    errors = np.abs([pitch_errors(clip, note) for clip in clips for note in range(36, 85, 4)])
+    for name, cents in zip(("spectral peak", "Praat"), errors.T, strict=True):
+        print(f"Pitch of 1 s notes by {name}: median error {np.median(cents):.2f} cents", end="")
+        print(f", {np.sum(cents < 3)} of {len(cents)} within 3, worst {max(cents):.1f}")
+
+
+def pitch_errors(speech: np.ndarray, note: int) -> tuple[float, float]:
+    """In cents, of a note sung on the middle second of the speech."""
+    sung = sing(speech[max(len(speech) - VOICE_RATE, 0) // 2 :], note, 1.0)
+    track = parselmouth.Sound(sung, RATE).to_pitch(time_step=0.02, pitch_floor=55, pitch_ceiling=1200)
+    hz = track.selected_array["frequency"]
+    return cents_off(sung, RATE, note), 1200 * np.log2(np.median(hz[hz > 0]) / 440) - 100 * (note - 69)
 
 
 def load(speech: np.ndarray) -> None:
