@@ -1,6 +1,6 @@
 """`compact` beside Opus and Codec2, in one run.
 
-python -m tools.bench_compact FOLDER [--tables quality,curve,hardship,speed] [--part held-out]
+python -m tools.bench_compact FOLDER [--tables quality,curve,choice,hardship,speed] [--part held-out]
 
 It needs the `scores` extra, and Codec2's `c2enc` and `c2dec`.
 """
@@ -10,20 +10,20 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import av
 import numpy as np
+import soxr
 from scipy import signal
 
 import dsp
 from dsp import codec, container
-from dsp.arrays import Floats
+from dsp.arrays import Floats, stretch
 from dsp.compact.layout import RATES
 from tools.bench_vocoder import CODECS, from_pcm, to_pcm
+from tools.compact import libopus
 from tools.compact.judge import judge
 from tools.speech_data import speech_clips
-from workbench.files.peers import PEERS, align, transcode
+from workbench.files.peers import align, transcode
 
 # For each setting of Opus: `compact` at three quarters of its true rate, and at half.
 ROWS = {
@@ -76,6 +76,18 @@ def curve(clips: Clips) -> None:
             report(f"compact {kbps}", partial(compact, kbps), clips[rate], rate)
 
 
+def choice(clips: Clips) -> None:
+    """Both sample rates, scored against the wideband original."""
+
+    def narrowband(kbps: float, clip: Floats, rate: int) -> tuple[Floats, float]:
+        decoded, true_kbps = compact(kbps, soxr.resample(clip, rate, 8000), 8000)
+        return stretch(soxr.resample(decoded, 8000, rate), 0, len(clip), np.float32), true_kbps
+
+    for kbps in (3, 4, 5, 6):
+        report(f"compact {kbps} at 8 kHz", partial(narrowband, kbps), clips[16000], 16000)
+        report(f"compact {kbps} at 16 kHz", partial(compact, kbps), clips[16000], 16000)
+
+
 def hardship(clips: Clips) -> None:
     """Spoilt speech, scored against what the codec was given."""
     random, rate = np.random.default_rng(0), 16000
@@ -97,12 +109,12 @@ def speed(clips: Clips) -> None:
     for rate, rows in ROWS.items():
         clip = np.resize(np.concatenate(clips[rate]), 60 * rate)
         for setting, (kbps, _) in rows.items():
-            data, packets = dsp.encode(clip, rate, kbps=kbps), _opus_packets(clip, rate, setting)
+            data, packets = dsp.encode(clip, rate, kbps=kbps), libopus.encode(clip, rate, setting)
             jobs = (
                 partial(dsp.encode, clip, rate, kbps=kbps),
-                partial(_opus_packets, clip, rate, setting),
+                partial(libopus.encode, clip, rate, setting),
                 partial(dsp.decode, data),
-                partial(_opus_frames, packets),
+                partial(libopus.decode, packets, rate),
             )
             times = np.min([[timeit.timeit(job, number=1) for job in jobs] for _ in range(7)], axis=0)
             encode, their_encode, decode, their_decode = 60 / times
@@ -115,20 +127,7 @@ def speed(clips: Clips) -> None:
             )
 
 
-def _opus_packets(clip: Floats, rate: int, kbps: int) -> list[Any]:
-    """The encoder alone, with no container."""
-    encoder: Any = av.CodecContext.create("libopus", "w")
-    encoder.sample_rate, encoder.layout, encoder.format, encoder.bit_rate = rate, "mono", "flt", kbps * 1000
-    encoder.options = dict(PEERS["opus"].options)
-    frame = av.AudioFrame.from_ndarray(clip[None], "flt", "mono")
-    frame.sample_rate, frame.pts = rate, 0
-    return encoder.encode(frame) + encoder.encode(None)
-
-
-def _opus_frames(packets: list[Any]) -> list[Any]:
-    decoder: Any = av.CodecContext.create("libopus", "r")
-    decoder.layout = "mono"
-    return [decoder.decode(packet) for packet in packets]
+TABLES = {table.__name__: table for table in (quality, curve, choice, hardship, speed)}
 
 
 def main() -> None:
@@ -144,7 +143,7 @@ def main() -> None:
     for name in arguments.tables.split(","):
         if name != "speed":
             print(f"kHz {name:24} kbit/s   PESQ    STOI ViSQOL")
-        {"quality": quality, "curve": curve, "hardship": hardship, "speed": speed}[name](clips)
+        TABLES[name](clips)
 
 
 if __name__ == "__main__":

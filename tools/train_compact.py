@@ -1,13 +1,14 @@
 """Rebuilds the tables of the `compact` method from the training speakers of a folder of speech.
 
-python -m tools.train_compact FOLDER [--stages envelope,entropy,postfilter,tune] [--rates 8000,16000]
+python -m tools.train_compact FOLDER [--stages weighting,envelope,entropy,postfilter,tune] [--rates 8000]
 
 Tables are part of the format: files that were coded with other tables no longer decode. `tune` changes
-tools/compact/recipe.json, and needs the `scores` extra. `postfilter` needs PyTorch.
+tools/compact/recipe.json. It, `weighting` and `postfilter` need PyTorch.
 """
 
 import argparse
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,7 @@ import numpy as np
 from dsp.arrays import Floats
 from dsp.compact import encoder, rate, tables
 from dsp.compact.layout import RATES, Coded
-from tools.compact import books, material, model, tuner
-from tools.compact.judge import judge
+from tools.compact import books, material, model
 from tools.speech_data import speech_clips
 
 
@@ -47,20 +47,37 @@ class Trainer:
                 model.tally(self.counts, coded, used)
             self.stored["frequencies"] = model.frequencies(self.counts, self.stored["steps"])
 
-    def tune(self, steps: int = 3000, pace: float = 0.15, scores: tuner.Judge = judge) -> None:
-        self.entropy((300,))
-        clips = list(material.variations(self.clips, self.rate, steps, seed=steps))
-        _report(tuner.tune(self.recipe, self.stored, self.counts, clips, self.rate, scores, pace), steps)
+    def tune(self, steps: int = 5000, pace: float = 0.06) -> None:
+        from tools.compact import tuner
+
+        self.entropy((200,))
+        clips = material.variations(self.clips, self.rate, steps, seed=steps, tones=0)
+        _report(tuner.tune(self.recipe, self.stored, self.counts, clips, self.rate, steps, pace), steps)
         model.write_recipe(self.rate, self.recipe)
         self.recipe = model.read_recipe(self.rate)
 
-    def postfilter(self, count: int = 2500, steps: int = 20000) -> None:
-        from tools.compact import network
+    def weighting(self, count: int = 1500, steps: int = 3000) -> None:
+        from tools.compact import sensitivity
 
-        examples = [network.Example(*it) for it in self._coded(count, seed=9)]
-        trained = network.Network()
-        _report(network.train(examples, self.rate, steps, trained), steps)
-        save(f"postfilter-{self.rate}", trained.export())
+        def uncorrected(kbps: float) -> tables.Tables:
+            used = self._tables(kbps)
+            return replace(used, tuning=used.tuning._replace(learned=0))
+
+        clips = material.variations(self.clips, self.rate, count, seed=5, tones=0.02)
+        network = sensitivity.new_network()
+        _report(
+            sensitivity.train(((clip, uncorrected(kbps)) for clip, kbps in clips), self.rate, steps, network),
+            steps,
+        )
+        save(f"weighting-{self.rate}", network.export())
+
+    def postfilter(self, count: int = 2000, steps: int = 20000) -> None:
+        from tools.compact import postfilter
+
+        examples = [postfilter.Example(*it) for it in self._coded(count, seed=9)]
+        network = postfilter.new_network()
+        _report(postfilter.train(examples, self.rate, steps, network), steps)
+        save(f"postfilter-{self.rate}", network.export())
 
     def run(self, stage: str) -> None:
         self.stored |= model.scales(self.recipe, self.rate)
@@ -100,7 +117,7 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--stages", default="envelope,entropy,postfilter")
+    parser.add_argument("--stages", default="weighting,envelope,entropy,postfilter")
     parser.add_argument("--rates", default=",".join(map(str, RATES)))
     arguments = parser.parse_args()
     clips = speech_clips(arguments.folder, "train", material.SOURCE_RATE)

@@ -14,7 +14,7 @@ from dsp.kernel import kernel
 BANDS = 24
 MARGIN = 320  # samples kept before and after the segment, for windows and lags that reach outside it
 _NEIGHBOURHOOD = 5  # seconds either side, over which the speaker's level is taken
-_FAINTEST = 2.0**-14  # the least that is taken for a speaker's level
+_FAINTEST = 2.0**-18  # the least that is taken for a speaker's level
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Analysis:
     """Divided by 2**exponent, with MARGIN samples either side."""
     power: Floats
     """(BANDS, columns): spectral density, in units of the power of the speech around the segment."""
+    flatness: Floats
+    """(BANDS, columns): near one for noise, and less where a band holds a few strong harmonics."""
     loudness: float
     """That power, in the units of `signal`."""
     frequencies: Floats
@@ -40,14 +42,15 @@ def analyse(clip: Floats, span: range, rate: int) -> Analysis:
     peak = max(signal.max(), -signal.min(), 2.0**LOWEST_EXPONENT)
     exponent = int(np.frexp(peak)[1])
     signal *= 2.0**-exponent
-    window, bands, cosines = _transforms(rate)
+    window, bands, cosines = transforms(rate)
     density = _squared(spectra.analyse(signal, MARGIN, hop, spectra.columns_for(frames * SLOTS), window))
     by_slot = multiply(cosines, density)[: ORDERS[rate] + 1, : frames * SLOTS].astype(np.float64)
     correlations = np.ascontiguousarray((by_slot[:, ::2] + by_slot[:, 1::2]).T)
     correlations[:, 0] = correlations[:, 0] * (1 + 1e-5) + 1e-14
     loudness = _speech_power(clip, span, rate) * 4.0**-exponent
-    power = multiply(bands, density) * np.float32(1 / loudness)
-    return Analysis(len(span), exponent, signal, power, loudness, envelope.fit_frequencies(correlations))
+    power, frequencies = multiply(bands, density), envelope.fit_frequencies(correlations)
+    flatness = multiply(bands, np.sqrt(density)) ** 2 / power
+    return Analysis(len(span), exponent, signal, power * (1 / loudness), flatness, loudness, frequencies)
 
 
 @cache
@@ -64,7 +67,8 @@ def cosine_transform(bins: int) -> Floats:
 
 
 @cache
-def _transforms(rate: int) -> tuple[Floats, Floats, Floats]:
+def transforms(rate: int) -> tuple[Floats, Floats, Floats]:
+    """The window, and the matrices from a power spectrum to its bands and to its autocorrelation."""
     shapes = band_shapes(rate)
     size = 2 * shapes.shape[1] - 2
     window = np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2

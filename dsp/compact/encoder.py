@@ -10,6 +10,7 @@ from dsp.compact import entropy, envelope, pitch, search, synthesis, tracks
 from dsp.compact.analysis import MARGIN, Analysis
 from dsp.compact.lanes import LANES
 from dsp.compact.layout import FINENESSES, SLOTS, SUBFRAMES, Coded, frame_length
+from dsp.compact.outlook import Target
 from dsp.compact.tables import Tables
 from dsp.compact.tuning import Tuning
 from dsp.compact.weighting import Weighting
@@ -17,6 +18,7 @@ from dsp.compact.weighting import Weighting
 FINENESS_STEP = 0.6  # in natural logarithms of the ratio of signal to noise
 LOWEST_RATIO = -3.0  # that logarithm at fineness 0
 _BITS_PER_NAT = 0.5 / np.log(2)
+_MOST_PENALTY = 100  # over the weight of error, which 32-bit floats would otherwise lose beside it
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,10 @@ def make_plan(
     filters = synthesis.filters(codes, tables)
     subframe = frame_length(tables.rate) // SUBFRAMES
     signal = stretch(analysis.signal, MARGIN - order, len(analysis.signal) - MARGIN)
-    residual = predictor.residual(signal, filters, subframe).astype(np.float32)
+    residual = predictor.residual(signal, filters, subframe)
 
-    gains, lags = _choose_pitch(signal, filters, heard / thrift, tables)
+    gains, lags = _choose_pitch(residual, heard / thrift, tables)
+    residual = residual.astype(np.float32)
     levels = _choose_levels(residual, gains, worth * np.exp(tuning.level_worth), tables)
     strength = pitch.GAINS[gains] ** 2
     coming = np.convolve(strength, np.full(4, 0.25))[4:]  # later periods inherit this one's error
@@ -83,36 +86,28 @@ def _demand(plan: Plan, sharpness: float, tables: Tables) -> Floats:
     return plan.weighting.mean(np.log1p(plan.weighting.wanted(scale)))
 
 
-def quantize(plan: Plan, sharpness: float, trim: float, tables: Tables) -> Coded:
-    """`trim` adds to the sharpness without changing any step, so that the size moves little and smoothly."""
+def quantize(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
+    """Steady sound changes its fineness all at once, and its size with a jump, unless `staggered`."""
     tuning = tables.tuning
     ratio = np.expm1(_demand(plan, sharpness, tables).astype(np.float64)) + 1e-6
-    ideal = np.clip((np.log(ratio) - LOWEST_RATIO + tuning.fineness) / FINENESS_STEP, 0, FINENESSES - 1)
+    ideal = (np.log(ratio) - LOWEST_RATIO + tuning.fineness) / FINENESS_STEP
+    ideal = np.clip(ideal + staggered * np.linspace(-0.6, 0.6, len(ideal)), 0, FINENESSES - 1)
     weights = np.exp(tuning.fineness_worth) * (0.1 + np.minimum(ratio, 2))
     fineness = tracks.follow(
         ideal, weights, entropy.fineness_contexts(plan.levels), tables.prices["fineness"]
     )
 
-    spread = synthesis.innovation_levels(plan.levels, plan.gains, tables)
-    penalties = (
-        _BITS_PER_NAT
-        * np.exp(tuning.penalty)
-        * (1 + np.exp(tuning.sparse_penalty) / (ratio + 0.05))
-        / spread**2
-    )
-    scale = np.sqrt(
-        _BITS_PER_NAT
-        * np.exp(sharpness + trim)
-        * plan.emphasis
-        * (ratio / (1 + ratio) + 0.05) ** tuning.sparse_weight
-    )
-    target = search.Target(
+    importance = np.exp(sharpness) * plan.emphasis * (ratio / (1 + ratio) + 0.05) ** tuning.sparse_weight
+    weighting = plan.weighting.filters * np.sqrt(_BITS_PER_NAT * importance)[:, None].astype(np.float32)
+    price = _BITS_PER_NAT * np.exp(tuning.penalty) * (1 + np.exp(tuning.sparse_penalty) / (ratio + 0.05))
+    penalties = price / synthesis.innovation_levels(plan.levels, plan.gains, tables) ** 2
+    target = Target(
         plan.residual,
         plan.filters,
         *synthesis.pitch_filters(plan.lags, plan.gains, tables),
-        plan.weighting.filters * scale[:, None].astype(np.float32),
+        weighting,
         synthesis.steps(plan.levels, plan.gains, fineness, tables),
-        penalties.astype(np.float32),
+        np.minimum(penalties, _MOST_PENALTY * weighting[:, 0] ** 2).astype(np.float32),
         tables.pulse_prices[fineness, np.minimum(plan.gains, 1)],
         tables.recent_scales[fineness].astype(np.float32) / 256,
     )
@@ -122,22 +117,20 @@ def quantize(plan: Plan, sharpness: float, trim: float, tables: Tables) -> Coded
     )
 
 
-def _choose_pitch(
-    signal: Floats, filters: Floats, worth: Floats, tables: Tables
-) -> tuple[Integers, Integers]:
-    tuning, order, subframe = tables.tuning, filters.shape[1], frame_length(tables.rate) // SUBFRAMES
-    softened = filters * tuning.pitch_whitening ** np.arange(1, order + 1)
-    weighted = predictor.residual(signal, softened, subframe)
-    smoothing = np.array([tuning.pitch_lowpass, 1, tuning.pitch_lowpass])
+def _choose_pitch(residual: Floats, worth: Floats, tables: Tables) -> tuple[Integers, Integers]:
+    tuning, slot = tables.tuning, frame_length(tables.rate) // SLOTS
+    gentle = np.array([tuning.pitch_lowpass, 1, tuning.pitch_lowpass])
+    smoothing = np.convolve(gentle, gentle)
     if tables.rate == 16000:
-        smoothing = np.convolve([-1, 0, 9, 16, 9, 0, -1], np.insert(smoothing, [1, 2], 0))
-    weighted = pitch.smooth_and_thin(weighted, smoothing, tables.rate // 8000)
+        smoothing = np.convolve([-1, 0, 9, 16, 9, 0, -1], np.insert(smoothing, [1, 2, 3, 4], 0))
+    smoothed = pitch.smooth_and_thin(residual, smoothing, tables.rate // 8000)
 
-    worth = worth * (2 * subframe * _BITS_PER_NAT * np.exp(tuning.pitch_worth))
+    worth = worth * (slot * _BITS_PER_NAT * np.exp(tuning.pitch_worth))
     gain_bits, change_bits = tables.prices["gain"], tables.prices["lag change"][1].copy()
+    # Rough prices, since the true ones depend on the gains, which are chosen next.
     switch_bits = np.array([[gain_bits[0, 0], 3.5], [3.5, 1.5]], np.float32)
     change_bits[-1] = 9
-    lags, ideal = pitch.track(weighted, worth, change_bits, switch_bits)
+    lags, ideal = pitch.track(smoothed, worth, change_bits, switch_bits)
     ideal = np.interp(ideal * tuning.pitch_gain, pitch.GAINS, np.arange(len(pitch.GAINS)))
     weights = np.where(lags < 0, 1e3, worth * (0.02 * np.exp(tuning.gain_worth)))
     gains = tracks.follow(
@@ -153,4 +146,5 @@ def _choose_levels(residual: Floats, gains: Integers, worth: Floats, tables: Tab
     logs = np.log(tables.levels)
     ideal = np.interp(0.5 * np.log(power + 1e-20), logs, np.arange(len(logs)))
     weights = worth.astype(np.float64) * (logs[-1] - logs[-2]) ** 2
+    weights[ideal == 0] = 100  # digital silence stays silent
     return tracks.follow(ideal, weights, entropy.level_contexts(gains), tables.prices["level"])

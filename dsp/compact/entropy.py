@@ -159,7 +159,5 @@ def code_pulses(
                 else:
                     range_coder.encode_raw(state, data, wanted - rank << 1 | (pulse < 0), extra + 1)
                     rank = wanted
-            trellis, recent = (
-                NEXT_STATE[np.uint64(trellis), rank & 1],
-                (recent * RECENT_DECAY >> 4) + (abs(pulse) << 8),
-            )
+            trellis = NEXT_STATE[np.uint64(trellis), rank & 1]
+            recent = (recent * RECENT_DECAY >> 4) + (abs(pulse) << 8)

@@ -20,10 +20,8 @@ def unpack(payload: bytes, count: int, tables: Tables) -> Coded:
     data, frames = range_coder.as_data(payload), frame_count(count, tables.rate)
     state = range_coder.start_decoder(data)
     exponent = range_coder.decode_raw(state, data, EXPONENT_BITS) + LOWEST_EXPONENT + 1
-    envelope, pulses = (
-        np.zeros((frames, STAGES + 1), np.int64),
-        np.zeros(frames * frame_length(tables.rate), np.int16),
-    )
+    envelope = np.zeros((frames, STAGES + 1), np.int64)
+    pulses = np.zeros(frames * frame_length(tables.rate), np.int16)
     levels, gains, lags, fineness = np.zeros((4, frames * SLOTS), np.int64)
     coded = Coded(count, exponent, envelope, levels, gains, lags, fineness, pulses)
     _walk(state, data, coded, tables, True, _UNWANTED)

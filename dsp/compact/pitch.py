@@ -11,7 +11,7 @@ from dsp.arrays import Floats, Integers
 from dsp.compact import spectra
 from dsp.compact.analysis import MARGIN
 from dsp.compact.lanes import LANES, larger, load, root, smaller, spread, store
-from dsp.compact.layout import BLOCKS, CEILING, LAGS, SLOTS
+from dsp.compact.layout import CEILING, LAGS, PER_SLOT
 from dsp.compact.matrices import multiply
 from dsp.kernel import kernel
 from dsp.predictor import dot
@@ -22,6 +22,7 @@ GAINS = np.array([0, 0.3, 0.45, 0.6, 0.72, 0.84, 0.95, 1.1])
 NEAR = 12  # lags up to this far apart continue a track: they are cheap to code, and are interpolated
 
 _SLOT, _WINDOW = 80, 96  # the analysis runs at 8 kHz
+_CHANCE = 0.06  # the share of a slot's power that some lag predicts even in noise
 _NEAREST, _WHOLE_LAGS = 20, 8 * LANES + LANES
 _PERIODS = np.rint(25 * PHASES * 1.008 ** np.arange(LAGS)).astype(np.int64)
 
@@ -33,7 +34,7 @@ def periods(lags: Integers, gains: Integers, rate: int) -> Integers:
 
 @kernel
 def _glide(lags: Integers, gains: Integers, table: Integers) -> Integers:
-    each = BLOCKS // SLOTS
+    each = PER_SLOT
     by_block = np.empty(len(lags) * each, np.int64)
     for block in range(len(by_block)):
         slot, place = block // each, 2 * (block % each) + 1 - each
@@ -44,14 +45,14 @@ def _glide(lags: Integers, gains: Integers, table: Integers) -> Integers:
     return by_block
 
 
-def track(weighted: Floats, worth: Floats, lag_bits: Floats, switch_bits: Floats) -> tuple[Integers, Floats]:
+def track(smoothed: Floats, worth: Floats, lag_bits: Floats, switch_bits: Floats) -> tuple[Integers, Floats]:
     """Each slot's lag (-1 where unvoiced) and least-squares gain.
 
-    `weighted` is the speech as the ear weighs it, at 8 kHz with MARGIN samples either side. `worth` is how
+    `smoothed` is the smoothed residual, at 8 kHz with MARGIN samples either side. `worth` is how
     many bits each slot saves when the power of its residual falls by a factor of e.
     """
     slots = len(worth)
-    similarity, ratio = _correlate(weighted, slots, spectra.columns_for(slots))
+    similarity, ratio = _correlate(smoothed, slots, spectra.columns_for(slots))
     fine, every = multiply(_interpolation(), similarity), np.arange(slots)
     lags = _best_path(fine, worth.astype(np.float32), lag_bits, switch_bits)
     whole = (_PERIODS[lags] + PHASES // 2) // PHASES - _NEAREST
@@ -67,16 +68,13 @@ def _interpolation() -> Floats:
 @kernel
 def _correlate(signal: Floats, slots: int, columns: int) -> tuple[Floats, Floats]:
     """By whole lag: the normalised correlation (lags, columns), and the ratio of levels (slots, lags)."""
-    similarity, ratio = (
-        np.zeros((_WHOLE_LAGS, columns), np.float32),
-        np.empty((slots, _WHOLE_LAGS), np.float32),
-    )
+    similarity = np.zeros((_WHOLE_LAGS, columns), np.float32)
+    ratio = np.empty((slots, _WHOLE_LAGS), np.float32)
     backwards, found = signal[::-1].copy(), np.empty(_WHOLE_LAGS, np.float32)
     levels, energy = np.empty(len(signal), np.float32), 0.0
     for n in range(len(signal) - 1, -1, -1):
-        energy += np.float64(backwards[n]) ** 2 - (
-            np.float64(backwards[n + _WINDOW]) ** 2 if n + _WINDOW < len(signal) else 0
-        )
+        leaving = backwards[n + _WINDOW] if n + _WINDOW < len(signal) else 0
+        energy += np.float64(backwards[n]) ** 2 - np.float64(leaving) ** 2
         levels[n] = max(energy, 1e-12)
     for slot in range(slots):
         start = len(signal) - MARGIN - slot * _SLOT - (_SLOT + _WINDOW) // 2
@@ -113,7 +111,8 @@ def _best_path(similarity: Floats, worth: Floats, lag_bits: Floats, switch_bits:
         least = spread(np.inf)
         for lag in range(0, LAGS, LANES):
             like = smaller(larger(load(likeness, lag), 0), 1)
-            saved = like * like * worth[slot] / (1.25 - like * like * 0.6)  # about -log(1 - 0.8 * like**2)
+            share = like * like
+            saved = (share - _CHANCE) * worth[slot] / (1.25 - share * 0.6)  # about -log(1 - 0.8 * share)
             reached = spread(np.inf)
             for change in range(2 * NEAR + 1):
                 reached = smaller(
@@ -133,10 +132,8 @@ def _best_path(similarity: Floats, worth: Floats, lag_bits: Floats, switch_bits:
         lags[slot], now = lag, int(lag >= 0)
         cheapest, source = unvoiced[slot] + switch_bits[0, now] + jump * now, -1
         if voiced[slot, leader[slot]] + switch_bits[1, now] + jump * now < cheapest:
-            cheapest, source = (
-                voiced[slot, leader[slot]] + switch_bits[1, now] + jump * now,
-                leader[slot] - NEAR,
-            )
+            cheapest = voiced[slot, leader[slot]] + switch_bits[1, now] + jump * now
+            source = leader[slot] - NEAR
         for change in range((2 * NEAR + 1) * now):
             cost = voiced[slot, lag + 2 * NEAR - change] + lag_bits[change] + switch_bits[1, 1]
             if cost < cheapest:

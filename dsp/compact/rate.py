@@ -36,14 +36,11 @@ class Segment:
 
     def __init__(self, clip: Floats, tables: Tables, span: range) -> None:
         self.tables, self.analysis = tables, analyse(clip, span, tables.rate)
-        self.weighting = weigh(self.analysis, tables.rate, tables.tuning)
+        self.weighting = weigh(self.analysis, tables)
         ratios = self.weighting.ratios
-        places = np.clip((np.log(ratios + 1e-30) - _LOG_RATIOS[0]) * 2, 0, len(_LOG_RATIOS) - 1).astype(
-            np.intp
-        )
-        shares = np.bincount(
-            places.ravel(), np.repeat(self.weighting.widths, ratios.shape[1]), len(_LOG_RATIOS)
-        )
+        places = np.clip((np.log(ratios.ravel() + 1e-30) - _LOG_RATIOS[0]) * 2, 0, len(_LOG_RATIOS) - 1)
+        widths = np.repeat(self.weighting.widths, ratios.shape[1])
+        shares = np.bincount(places.astype(np.intp), widths, len(_LOG_RATIOS))
         self.ideal = (_BITS * shares).sum(1) * (tables.rate / 100 / 8)
         """At each of _SHARPNESS, the bytes that an ideal coder would spend on noise with these spectra."""
 
@@ -52,16 +49,14 @@ class Segment:
         self._plan = cache(
             partial(encoder.make_plan, self.analysis, self.weighting, nominal, thrift, self.tables)
         )
-        self.sharpness, self._trim = nominal + self.tables.tuning.sharpness, 0.0
+        self.sharpness, self._staggered = nominal + self.tables.tuning.sharpness, False
 
-    def move(self, change: float, keep_steps: bool) -> None:
-        if keep_steps:
-            self._trim = min(max(self._trim + change, -3), 3)
-        else:
-            self.sharpness = min(max(self.sharpness + change, _SHARPNESS[0]), _SHARPNESS[-1])
+    def move(self, change: float, staggered: bool) -> None:
+        self.sharpness = min(max(self.sharpness + change, _SHARPNESS[0]), _SHARPNESS[-1])
+        self._staggered = staggered
 
     def quantize(self) -> Coded:
-        return encoder.quantize(self._plan(), self.sharpness, self._trim, self.tables)
+        return encoder.quantize(self._plan(), self.sharpness, self._staggered, self.tables)
 
     def code(self) -> None:
         self.payload = payload.pack(self.quantize(), self.tables)
@@ -131,9 +126,8 @@ class Fitter:
         for segment in self.segments:
             segment.start_over(self.nominal, thrift)
         waiting = self.segments[::3] + self.segments[1::3] + self.segments[2::3]
-        waiting.sort(
-            key=lambda it: it.analysis.count < self.segments[0].analysis.count
-        )  # a stub tells little
+        # A short last segment says little about the others, so it goes last.
+        waiting.sort(key=lambda it: it.analysis.count < self.segments[0].analysis.count)
         done: list[Segment] = []
         while waiting:
             count = max(2, len(waiting) // 6 * 2)
@@ -162,13 +156,13 @@ class Fitter:
             chosen = self._to_move(missing)
             if not chosen or self.budget * (_GOOD if attempt < 3 else _ENOUGH) <= size <= self.budget:
                 break
-            # Steady sound changes its step all at once, so the size may jump across the budget for ever.
+            # A size that keeps jumping across the budget is that of steady sound.
             crossings, missed = crossings + (missing * missed < 0), missing
             before = sum(len(it.payload) for it in chosen)
             change = math.log(max(1 + missing / before, 0.1))
             move = min(max(change / slope, -4), 4)
             for segment in chosen:
-                segment.move(move, keep_steps=crossings >= 2)
+                segment.move(move, staggered=crossings >= 2)
             self._code(chosen)
             if abs(change) > 0.015:  # smaller changes drown in the search's own scatter
                 achieved = math.log(sum(len(it.payload) for it in chosen) / before) / move

@@ -8,21 +8,18 @@ from dsp import predictor
 from dsp.arrays import Floats, Integers
 from dsp.compact import envelope, pitch, postfilter
 from dsp.compact.lanes import LANES
-from dsp.compact.layout import BLOCKS, CEILING, SLOTS, Coded, frame_length
+from dsp.compact.layout import CEILING, HISTORY, PER_SLOT, SLOTS, Coded, frame_length
 from dsp.compact.pitch import PHASES
 from dsp.compact.tables import Tables
 from dsp.kernel import kernel
 
-HISTORY = 320  # samples: more than the longest period and its taps
 _HEADROOM = 1.5  # over the segment's peak, where the output is clipped
 
 
 def render(coded: Coded, tables: Tables, first_frame: int = 0) -> Floats:
     """The segment's finished samples from `first_frame` on, to the end of its last frame."""
-    start, coefficients = (
-        first_frame * frame_length(tables.rate),
-        filters(coded.envelope, tables, first_frame),
-    )
+    start = first_frame * frame_length(tables.rate)
+    coefficients = filters(coded.envelope, tables, first_frame)
     by_slot = {
         name: getattr(coded, name)[first_frame * SLOTS :] for name in ("levels", "gains", "lags", "fineness")
     }
@@ -45,7 +42,7 @@ def steps(levels: Integers, gains: Integers, fineness: Integers, tables: Tables)
 def pitch_filters(lags: Integers, gains: Integers, tables: Tables) -> tuple[Integers, Floats]:
     """For each block, the period and the taps that predict from it."""
     periods = pitch.periods(lags, gains, tables.rate)
-    return periods, tables.taps[np.repeat(gains, BLOCKS // SLOTS), periods % PHASES]
+    return periods, tables.taps[np.repeat(gains, PER_SLOT), periods % PHASES]
 
 
 def filters(codes: Integers, tables: Tables, first_frame: int = 0) -> Floats:
@@ -70,7 +67,7 @@ def _excite(pulses: Integers, step_sizes: Floats, periods: Integers, taps: Float
     for block in range(len(periods)):
         start = HISTORY + block * size
         pitch.delay(signal, start, periods[block], taps[block], signal, start, size)
-        step = step_sizes[block // (BLOCKS // SLOTS)]
+        step = step_sizes[block // PER_SLOT]
         part, added = signal[start:], pulses[block * size :]
         for n in range(size):
             part[n] += step * np.float32(added[n])

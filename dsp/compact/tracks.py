@@ -22,10 +22,8 @@ def follow(ideal: Floats, weights: Floats, contexts: Integers, bits: Floats) -> 
                 cost = costs[earlier] + bits[contexts[slot], lowest[slot - 1] + earlier if slot else 0, value]
                 if cost < least:
                     least, source = cost, earlier
-            reached[candidate], sources[slot, candidate] = (
-                least + weights[slot] * (value - ideal[slot]) ** 2,
-                source,
-            )
+            reached[candidate] = least + weights[slot] * (value - ideal[slot]) ** 2
+            sources[slot, candidate] = source
         costs, reached = reached, costs
     chosen, candidate = np.empty(slots, np.int64), int(np.argmin(costs))
     for slot in range(slots - 1, -1, -1):

@@ -19,6 +19,7 @@ class Tuning(NamedTuple):
     noise_2200: float
     noise_3800: float
     noise_7000: float
+    learned: float  # how far the network's correction is followed
     voiced: float  # the weight of error where speech is periodic
     inherited: float  # and where the coming periods will inherit it
 
@@ -32,8 +33,7 @@ class Tuning(NamedTuple):
     gain_worth: float
     fineness_worth: float
 
-    pitch_whitening: float  # how far formants are flattened before periods are compared
-    pitch_lowpass: float
+    pitch_lowpass: float  # how dull the residual is made before periods are compared
     pitch_gain: float  # a factor on the least-squares gain
 
     fineness: float  # added to the ratio of signal to noise, before the step is chosen from it

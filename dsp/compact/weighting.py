@@ -1,7 +1,8 @@
 """Where the quantizing noise should go: how much of it each band of each slot can bear.
 
-The search sees this as a weighting filter, which would turn exactly that noise white. One number, the
-`sharpness`, lowers the noise everywhere at once (in natural logarithms of power), and so sets the bit rate.
+A formula gives that from the levels around, and a small network corrects it. The search sees the result as a
+weighting filter, which would turn exactly that noise white. One number, the `sharpness`, lowers the noise
+everywhere at once (in natural logarithms of power), and so sets the bit rate.
 """
 
 import math
@@ -11,13 +12,15 @@ from functools import cache
 import numpy as np
 
 from dsp.arrays import Floats
+from dsp.compact import network
 from dsp.compact.analysis import BANDS, Analysis, band_shapes, cosine_transform
 from dsp.compact.lanes import LANES
 from dsp.compact.lsf import levinson
 from dsp.compact.matrices import multiply
-from dsp.compact.tuning import Tuning
+from dsp.compact.tables import Tables
 from dsp.kernel import kernel
 
+FEATURES = 2 * BANDS + 3
 _KNOTS = (150, 400, 1000, 2200, 3800, 7000)  # Hz
 
 
@@ -43,9 +46,9 @@ class Weighting:
         return (by_band * self.widths).sum(0)
 
 
-def weigh(analysis: Analysis, rate: int, tuning: Tuning) -> Weighting:
-    hertz, widths, spreading, cosines = _geometry(rate)
-    slots, power = analysis.slots, analysis.power
+def weigh(analysis: Analysis, tables: Tables) -> Weighting:
+    hertz, widths, spreading, cosines = _geometry(tables.rate)
+    slots, power, tuning = analysis.slots, analysis.power, tables.tuning
     masking = power + math.exp(tuning.spreading) * multiply(spreading, power)
     masking = masking + (math.exp(tuning.threshold) * (500 / (hertz + 500)) ** 2).astype(np.float32)
     heard = np.sqrt(np.sqrt(masking))
@@ -56,9 +59,20 @@ def weigh(analysis: Analysis, rate: int, tuning: Tuning) -> Weighting:
         + tuning.syllable * 2 * np.log(_smoothed(heard * heard, slots, 0.9))
         + tilt.astype(np.float32)
     )
+    if tuning.learned:
+        sensitivity = network.run(f"weighting-{tables.rate}", features(analysis, tables.kbps))
+        noise *= np.exp(-tuning.learned * np.maximum(sensitivity, -2))
     correlations = multiply(cosines, noise)[: LANES + 1, :slots]
     filters = _whitening_filters(np.ascontiguousarray(correlations.T, np.float64))
     return Weighting(filters * np.float32(analysis.loudness**-0.5), (power / noise)[:, :slots], widths)
+
+
+def features(analysis: Analysis, kbps: float) -> Floats:
+    """What the network sees: the shape of the spectrum, its flatness and its level, and the bit rate."""
+    levels = np.log(analysis.power + 1e-6) / 3
+    mean = levels.mean(0)
+    constants = np.full((2, len(mean)), [[math.log(kbps / 6)], [1]], np.float32)
+    return np.vstack([levels - mean, analysis.flatness * 8 - 5.5, mean + 1, constants])
 
 
 @cache

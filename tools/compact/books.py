@@ -17,10 +17,8 @@ def train(frequencies: Floats, weights: Floats, rounds: int = 12) -> tuple[Float
     missed = (frequencies - _predicted(frequencies, predictor))[sample]
     books = _k_means(missed, weights[sample] / weights[sample].mean(1, keepdims=True), random)
 
-    depth_bits, entry_bits = (
-        np.full((STAGES + 1, STAGES + 1), 2, np.float32),
-        np.full((STAGES, STAGE_SIZE), 6, np.float32),
-    )
+    depth_bits = np.full((STAGES + 1, STAGES + 1), 2, np.float32)
+    entry_bits = np.full((STAGES, STAGE_SIZE), 6, np.float32)
     for _ in range(rounds):
         codes = envelope.quantize(frequencies, weights, predictor, books, depth_bits, entry_bits)
         rebuilt = envelope.dequantize(codes, predictor, books)

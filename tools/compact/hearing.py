@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+_SHARES = {8000: (0.6, 0.25, 0.15), 16000: (0.48, 0.17, 0.35)}
 _SPEECH_LEVEL = 2e9  # the power at which speech is taken to be heard, with the threshold at 1 kHz near 1
 
 
@@ -22,6 +23,7 @@ class Hearing:
     """Signals are (clips, samples), scaled so that the whole of each original clip has unit power."""
 
     def __init__(self, rate: int) -> None:
+        self.shares = torch.tensor(_SHARES[rate])
         self.size = rate * 32 // 1000
         self.window = torch.hann_window(self.size) / np.sqrt(0.375 * self.size**2 / 2)
         hertz = np.linspace(0, rate / 2, self.size // 2 + 1)
@@ -47,7 +49,7 @@ class Hearing:
         centres = np.geomspace(50 + 229, 6775 + 229, 21) - 229
         self.gammatones = _tensor((1 + ((hertz[:, None] - centres) / (0.11 * (centres + 229))) ** 2) ** -4)
         self.importance = _tensor(
-            np.interp(centres, [50, 150, 400, 4000, 5000], [0.2, 0.5, 1, 1, 1 - 0.7 * (rate == 8000)])
+            np.interp(centres, [50, 150, 400, 4000, 5000], [0.1, 0.3, 1, 1, 1 - 0.7 * (rate == 8000)])
         )
 
     def __call__(self, original: Tensor, decoded: Tensor) -> Tensor:
@@ -56,6 +58,11 @@ class Hearing:
         error = ((decoded - original) ** 2).mean(1) / ((original**2).mean(1) + 0.1)
         terms = self._loudness(theirs, ours), self._envelopes(theirs, ours), self._pattern(theirs, ours)
         return torch.stack([*terms, (error + 1e-5).sqrt()])
+
+    def demerit(self, original: Tensor, decoded: Tensor) -> Tensor:
+        """One number for one whole clip at any level: the mean logarithm of the first three terms."""
+        scale = original.square().mean().rsqrt()
+        return self.shares @ (self(original[None] * scale, decoded[None] * scale)[:3, 0] + 1e-3).log()
 
     def _power(self, signal: Tensor) -> Tensor:
         parts = torch.view_as_real(torch.fft.rfft(signal.unfold(1, self.size, self.size // 2) * self.window))

@@ -13,11 +13,13 @@ SOURCE_RATE = 16000
 _USUAL_KBPS = {8000: (2.3, 10), 16000: (4, 14)}
 
 
-def variations(clips: Sequence[Floats], rate: int, count: int, seed: int) -> Iterator[tuple[Floats, float]]:
-    """Single segments at `rate`, each with a bit rate to code it at."""
+def variations(
+    clips: Sequence[Floats], rate: int, count: int, seed: int, tones: float = 0.05
+) -> Iterator[tuple[Floats, float]]:
+    """Single segments at `rate`, each with a bit rate to code it at. A share of them are `tones`."""
     random = np.random.default_rng(seed)
     for index in range(count):
-        clip = clips[index % len(clips)] if random.random() > 0.02 else _chords(random)
+        clip = clips[index % len(clips)] if random.random() >= tones else _tones(random)
         kbps = np.exp(random.uniform(*np.log(_USUAL_KBPS[rate] if random.random() < 0.8 else (2, 32))))
         yield _vary(clip[random.integers(max(len(clip) - 80000, 200)) :], rate, random), round(float(kbps), 1)
 
@@ -39,17 +41,27 @@ def _vary(clip: Floats, rate: int, random: np.random.Generator) -> Floats:
         clip = clip + signal.fftconvolve(clip, echoes * random.uniform(0.01, 0.06))[: len(clip)]
     elif trouble < 0.18:
         clip = np.clip(clip, -3 * clip.std(), 3 * clip.std())
+    elif trouble < 0.22:
+        hum = np.cos(2 * np.pi * random.choice([0, 50, 60, 100, 120]) / rate * np.arange(len(clip)))
+        clip = clip + hum * clip.std() * random.uniform(0.05, 2)
+    elif trouble < 0.25:
+        clip = clip * (
+            np.abs(signal.lfilter([0.002], [1, -0.998], np.abs(clip))) > 0.15 * clip.std()
+        )  # a noise gate
     clip = clip[: SEGMENT_FRAMES * frame_length(rate) - 1]
     return (clip * random.uniform(0.5, 1) / np.abs(clip).max()).astype(np.float32)
 
 
-def _chords(random: np.random.Generator) -> Floats:
-    """Held notes, so that the tables have met something other than speech."""
+def _tones(random: np.random.Generator) -> Floats:
+    """Chords, pure tones and glides, so that the tables have met something other than speech."""
     time = np.arange(SOURCE_RATE) / SOURCE_RATE
-    harmonics = np.arange(1, random.integers(2, 7))[:, None, None]
-    chords = []
-    for _ in range(4):
-        pitches = 440 * 2 ** (random.uniform(-28, 14, (random.integers(1, 4), 1)) / 12)
-        chord = (np.sin(2 * np.pi * harmonics * pitches * time) / harmonics**1.5).sum((0, 1))
-        chords.append(chord * np.exp(-time * random.uniform(0, 3)))
-    return np.concatenate(chords).astype(np.float32)
+    sounds = []
+    for _ in range(5):
+        harmonics = np.arange(1, random.choice([2, 2, 4, 9]))[:, None, None]
+        pitches = np.exp(
+            random.uniform(np.log(50), np.log(5000 / len(harmonics)), (random.integers(1, 4), 1))
+        )
+        phases = 2 * np.pi * pitches * (time + random.choice([0, 0, -0.2, 0.2]) * time**2)
+        sound = (np.sin(harmonics * phases) / harmonics).sum((0, 1))
+        sounds.append(sound * np.exp(-time * random.choice([0, 1, 4])))
+    return np.concatenate(sounds).astype(np.float32)

@@ -18,6 +18,7 @@ Recipe = dict[str, Floats]
 
 _RATIOS = np.exp(LOWEST_RATIO + FINENESS_STEP * np.arange(FINENESSES))
 _PRIOR_COUNT = 30
+_SILENCE = 1e-6  # the lowest level
 
 
 def read_recipe(rate: int) -> Recipe:
@@ -46,8 +47,9 @@ def scales(recipe: Recipe, rate: int) -> dict[str, np.ndarray]:
         * (np.arange(FINENESSES) > 0)
     )
     cutoffs = 1000 * np.exp(by_anchor["pitch_cutoff"] + by_anchor["pitch_brightening"] * (pitch.GAINS - 0.7))
+    levels = 0.7 * 10 ** (by_anchor["level_db"] * np.arange(1 - LEVELS, 1) / 20)
     floats = {
-        "levels": 0.7 * 10 ** (by_anchor["level_db"] * np.arange(1 - LEVELS, 1) / 20),
+        "levels": np.where(np.arange(LEVELS) > 0, levels, _SILENCE),
         "unpredicted": np.sqrt(1 - by_anchor["predicted"] * np.minimum(pitch.GAINS, 1) ** 2),
         "steps": steps,
         "taps": _fractional_delays(cutoffs, rate) * pitch.GAINS[:, None, None],
@@ -73,13 +75,14 @@ def _typical_pulses(steps: Floats) -> Floats:
     return np.sqrt(_RATIOS / (1 + _RATIOS)) / np.where(steps > 0, steps, 3)
 
 
-def tally(counts: Floats, coded: Coded, used: Tables) -> None:
-    """Add a segment's symbols to the (anchors, cells) counts of the anchors either side of its bit rate."""
+def tally(counts: Floats, coded: Coded, used: Tables) -> float:
+    """Add a segment's symbols to the counts of the anchors either side of its bit rate. Returns its bits."""
     cells = np.concatenate([it[it >= 0] for it in payload.cells_used(coded, used).values()])
     lower, share = tables.between_anchors(used.rate, used.kbps)
     counts[lower : lower + 2] += np.outer(
         [1 - share / 64, share / 64], np.bincount(cells, minlength=entropy.CELLS)
     )
+    return float(used.bits[cells].sum())
 
 
 def no_counts(rate: int) -> Floats:
