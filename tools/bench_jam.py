@@ -183,15 +183,10 @@ def processor_seconds() -> float:
 
 
 def idle(window: MainWindow) -> None:
-    """With the sound off, the window closes its output after ten minutes. This does so at once."""
-    for output in ("open", "closed"):
-        run_for(2)
-        before = processor_seconds()
-        run_for(10)
-        print(
-            f"Nothing played, sound output {output}: {10 * (processor_seconds() - before):.2f}% of one core"
-        )
-        window.engine.close()
+    run_for(25)  # the sound output closes by itself
+    before = processor_seconds()
+    run_for(10)
+    print(f"Nothing played: {10 * (processor_seconds() - before):.2f}% of one core")
 
 
 def parser(window: MainWindow) -> None:

@@ -90,7 +90,7 @@ def drag(window: MainWindow, title: str, setting: str, seconds: float) -> None:
     model.timeline.pause()
     median, worst = np.percentile(delays, [50, 95]) * 1e3
     lost = window.engine.underruns - underruns
-    print(f"{title:<58}median {median:5.1f} ms, 95% {worst:5.1f} ms, {lost} underruns in {seconds:g} s")
+    print(f"{title:<60}median {median:5.1f} ms, 95% {worst:5.1f} ms, {lost} underruns in {seconds:g} s")
 
 
 def drags(window: MainWindow, files: dict[str, Path]) -> None:

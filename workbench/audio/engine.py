@@ -20,7 +20,7 @@ _QUANTA_PER_BLOCK = 3  # 4 ms, the longest that a message waits for the callback
 _BUFFERED_BLOCKS = 8
 _STALL_SECONDS = 1.5
 _AWAKE_AFTER_OPENING_SECONDS = 5.0
-_AWAKE_AFTER_USE_SECONDS = 600.0  # long, since HDMI and Bluetooth swallow their first sound after a rest
+_AWAKE_AFTER_USE_SECONDS = 20.0  # an open stream costs some percent of a core, even when it is silent
 _RETRY_SECONDS = (0.5, 4.0)  # the first wait, which doubles, and the longest
 
 

@@ -171,8 +171,6 @@ class MainWindow(QMainWindow):
         (self.jam_tab if self.tabs.widget(index) is self._jam_page else self.speech_tab).setFocus()
 
     def _poll(self) -> None:
-        if self.engine.instrument.sound != "off" and (self._jam_page.isVisible() or self.jam.inputs.statuses):
-            self.engine.wake()  # so that even the first note is on time
         self.engine.poll()
         self.talkbox.poll()
         # The Jam tab reports its own troubles while it is in front.
