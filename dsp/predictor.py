@@ -26,14 +26,16 @@ def fit(signal: Floats, order: int, block: int) -> Floats:
     blocks = (count + block - 1) // block
     coefficients = np.empty((blocks, order))
     covariance = np.zeros((order + 1, order + 1, _LANES))
+    row = np.empty(order + 1)
     entering, leaving = np.zeros((order, _LANES)), np.zeros((order, _LANES))
     for first in range(0, blocks, _LANES):
         lanes = min(_LANES, blocks - first)
         for lane in range(lanes):
             start = order + (first + lane) * block
             stop = min(start + block, len(signal))
+            _correlate(signal[start - order : stop], order, row)
             for lag in range(order + 1):
-                covariance[lag, 0, lane] = dot(signal[start:stop], signal[start - lag : stop - lag])
+                covariance[lag, 0, lane] = row[lag]
             for lag in range(order):
                 entering[lag, lane], leaving[lag, lane] = signal[start - 1 - lag], signal[stop - 1 - lag]
         # One step down a diagonal moves the window back by one sample.
@@ -47,6 +49,27 @@ def fit(signal: Floats, order: int, block: int) -> Floats:
             for lag in range(order):
                 coefficients[first + lane, lag] = covariance[lag + 1, 0, lane]
     return coefficients
+
+
+@kernel(fastmath=_REORDER, _nrt=False, forceinline=True)
+def _correlate(signal: Floats, order: int, row: Floats) -> None:
+    """The block times itself at each lag, four lags to a pass."""
+    now = signal[order:]
+    for first in range(0, order + 1, 4):
+        a, b, c, d = first, min(first + 1, order), min(first + 2, order), min(first + 3, order)
+        at_a, at_b, at_c, at_d = (
+            signal[order - a :],
+            signal[order - b :],
+            signal[order - c :],
+            signal[order - d :],
+        )
+        sum_a = sum_b = sum_c = sum_d = 0.0
+        for n in range(len(now)):
+            sum_a += now[n] * at_a[n]
+            sum_b += now[n] * at_b[n]
+            sum_c += now[n] * at_c[n]
+            sum_d += now[n] * at_d[n]
+        row[a], row[b], row[c], row[d] = sum_a, sum_b, sum_c, sum_d
 
 
 @kernel(fastmath=_REORDER, _nrt=False)
@@ -83,9 +106,9 @@ def _solve(system: Floats, lanes: int) -> None:
             system[k, 0, lane] *= system[k, k, lane]
 
 
-@kernel(fastmath=_REORDER, _nrt=False)
+@kernel(fastmath=_REORDER, _nrt=False, forceinline=True)
 def _subtract_product(target: Floats, left: Floats, right: Floats) -> None:
-    for lane in range(_LANES):
+    for lane in range(len(target)):
         target[lane] -= left[lane] * right[lane]
 
 
