@@ -19,13 +19,14 @@ def talkbox(
 ) -> None:
     """Make a recording sing the notes of a MIDI file."""
     from midi.files import read_messages
-    from workbench.files.atomic import check_output
+    from workbench.files.atomic import check_ending, check_output
     from workbench.files.clip import load_clip
     from workbench.files.reader import MAX_HOURS
     from workbench.files.wav import write_wav
 
     shift = FORMANTS.check(formants)
     check_output(output, [speech, notes])
+    check_ending(output, "wav")
     song = read_messages(notes, meta=True)  # a note that is never released lasts until its track ends
 
     from dsp.live.state import VOICE_RATE
