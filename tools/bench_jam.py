@@ -196,7 +196,7 @@ def parser(window: MainWindow) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (latency, flood, parser, long, idle)}
+    parts = {part.__name__: part for part in (latency, flood, parser, idle, long)}
     servers = ExitStack()
     atexit.register(servers.close)  # after Qt and PortAudio, which abort if their servers go first
     for rig in (rigs.display("1920x1080"), rigs.pulseaudio(), rigs.jack()):
