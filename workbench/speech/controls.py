@@ -70,7 +70,7 @@ class Controls(QWidget):
 
     def _show_only(self, used: set[str]) -> None:
         for name, slider in self.sliders.items():
-            (slider.setEnabled if name in _RARER else slider.setVisible)(name in used)
+            slider.setVisible(name in used)
         self._note.setVisible(len(used - set(_RARER)) < 2)
 
     def _show_channels(self) -> None:
