@@ -13,7 +13,7 @@ from dsp.method import BlockDetail, Method
 from dsp.parallel import Runner
 from dsp.settings import KBPS, Settings
 
-WIDEBAND_KBPS = 6.0
+WIDEBAND_KBPS = 5.0
 _TAIL_FRAMES = 16  # of the segment before, that are decoded again for the frame that it shares
 
 
