@@ -1,6 +1,6 @@
 """The encoder's stages in order: all that is decided once, then the part that rate control repeats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from dsp.compact.weighting import Weighting
 FINENESS_STEP = 0.6  # in natural logarithms of the ratio of signal to noise
 LOWEST_RATIO = -3.0  # that logarithm at fineness 0
 _BITS_PER_NAT = 0.5 / np.log(2)
+_PITCH_GAIN_LIMITS = (len(pitch.GAINS) - 1, 4, 0)
 _MOST_PENALTY = 100  # over the weight of error, which 32-bit floats would otherwise lose beside it
 
 
@@ -88,6 +89,26 @@ def _demand(plan: Plan, sharpness: float, tables: Tables) -> Floats:
 
 def quantize(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
     """Steady sound changes its fineness all at once, and its size with a jump, unless `staggered`."""
+    # On a nearly perfect tone, a strong pitch predictor can outgrow the pulses that should hold it back.
+    for most in _PITCH_GAIN_LIMITS:
+        gains = np.minimum(plan.gains, most)
+        coded = _search(
+            replace(plan, gains=gains, lags=plan.lags * (gains > 0)), sharpness, staggered, tables
+        )
+        if not _runs_away(coded, tables):
+            return coded
+    return replace(coded, fineness=np.zeros_like(coded.fineness), pulses=np.zeros_like(coded.pulses))
+
+
+def _runs_away(coded: Coded, tables: Tables) -> bool:
+    """Whether the excitation ever stands 30 dB above the loudest residual around it."""
+    drive = synthesis.excitation(coded, tables).reshape(len(coded.levels), -1)
+    levels = np.pad(tables.levels[np.maximum(coded.levels, 1)], (10, 2), "edge")
+    nearby = np.max([levels[start : start + len(drive)] for start in range(13)], axis=0)
+    return not (np.einsum("ij,ij->i", drive, drive) < 1000 * drive.shape[1] * nearby**2).all()
+
+
+def _search(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
     tuning = tables.tuning
     ratio = np.expm1(_demand(plan, sharpness, tables).astype(np.float64)) + 1e-6
     ideal = (np.log(ratio) - LOWEST_RATIO + tuning.fineness) / FINENESS_STEP

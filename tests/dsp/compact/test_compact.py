@@ -117,6 +117,13 @@ def test_hard_signals_fit_and_never_burst(rate, kbps):
         assert kbps < 32 or snr_db(signal, decoded) > 6, name
 
 
+@pytest.mark.parametrize("hertz", [725, 795])
+def test_a_dying_tone_does_not_make_the_pitch_predictor_run_away(hertz):
+    time = np.arange(16000) / 8000
+    tone = 0.5 * np.sin(2 * np.pi * hertz * time) * np.exp(-4 * time)
+    assert snr_db(tone, round_trip(tone, 8000, 12)[0]) > 15
+
+
 @pytest.mark.parametrize("rate", RATES)
 def test_segments_join_without_a_click(rate):
     time, joint = np.arange(6 * rate) / rate, METHOD.segment_length(make_settings("compact", rate))
