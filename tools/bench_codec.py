@@ -44,8 +44,16 @@ def every_way_in(speech: np.ndarray, folder: Path) -> None:
         subprocess.run([sys.executable, *map(str, arguments)], check=True, capture_output=True, cwd=folder)
 
     command = partial(process, "-m", "workbench")
-    helping, loading = fastest([partial(command, "--help"), partial(process, "-c", "import numba, av")], 7)
+    write_wav(folder / "in.wav", [speech[: 2 * RATE]], RATE)
+    encode = partial(command, "encode", "in.wav", "a.lpcw")
+    load = partial(process, "-c", "import numba, av")
+    helping, loading, lpc, compact = fastest(
+        [partial(command, "--help"), load, encode, partial(encode, "--kbps", 8)], 9
+    )
     print(f"\nworkbench --help: {helping:.3f} s. Loading numba and PyAV alone: {loading:.3f} s")
+    print(
+        f"Encoding 2 s takes {lpc - loading:.3f} s more than that, or {compact - loading:.3f} s with compact"
+    )
     print(f"{'ms':<20}{'dsp.encode':>12}{'dsp.decode':>12}{'encode':>9}{'decode':>9}{'info':>9}")
     for seconds in (2, 600):
         clip = np.resize(speech, seconds * RATE)

@@ -10,6 +10,7 @@ from dsp.arrays import Floats, Integers
 from dsp.compact.lanes import LANES, if_less, load, smaller, spread, store
 from dsp.compact.layout import STAGE_SIZE, STAGES, SUBFRAMES
 from dsp.compact.lsf import levinson, lsf_from_polynomial, predictors_from_cosines, space_apart
+from dsp.compact.tracks import index_of_least
 from dsp.kernel import kernel
 
 _BEAM = 4
@@ -98,7 +99,7 @@ def quantize(
                 least, which = smaller(cost, least), if_less(cost, least, start, which)
             store(costs, 0, least)
             store(starts, 0, which)
-            alive, cost_here = _BEAM, costs.min() + price[stage + 1]
+            alive, cost_here = _BEAM, costs[index_of_least(costs)] + price[stage + 1]
             for beam in range(_BEAM):
                 lane = 0
                 for other in range(LANES):

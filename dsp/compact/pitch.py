@@ -13,6 +13,7 @@ from dsp.compact.analysis import MARGIN
 from dsp.compact.lanes import LANES, larger, load, root, smaller, spread, store
 from dsp.compact.layout import CEILING, LAGS, PER_SLOT
 from dsp.compact.matrices import multiply
+from dsp.compact.tracks import index_of_least
 from dsp.kernel import kernel
 from dsp.predictor import dot
 
@@ -122,7 +123,7 @@ def _best_path(similarity: Floats, worth: Floats, lag_bits: Floats, switch_bits:
             store(voiced, (slot + 1) * width + NEAR + lag, reached)
             least = smaller(reached, least)
         store(likeness, 0, least)
-        leader[slot + 1] = NEAR + np.argmin(likeness[:LANES])
+        leader[slot + 1] = NEAR + index_of_least(likeness[:LANES])
         for lag in range(leader[slot + 1], NEAR + LAGS, LANES):
             if voiced[slot + 1, lag] < voiced[slot + 1, leader[slot + 1]]:
                 leader[slot + 1] = lag

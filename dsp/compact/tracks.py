@@ -8,6 +8,16 @@ from dsp.kernel import kernel
 _CANDIDATES = 5
 
 
+@kernel(_nrt=False)
+def index_of_least(costs: Floats) -> int:
+    """`np.argmin`, whose numba version imports scipy.linalg whenever it is loaded from the cache."""
+    best = 0
+    for index in range(1, len(costs)):
+        if costs[index] < costs[best]:
+            best = index
+    return best
+
+
 @kernel
 def follow(ideal: Floats, weights: Floats, contexts: Integers, bits: Floats) -> Integers:
     """Viterbi over the few values nearest to `ideal`. `bits` is indexed [context, last value, value]."""
@@ -25,7 +35,7 @@ def follow(ideal: Floats, weights: Floats, contexts: Integers, bits: Floats) -> 
             reached[candidate] = least + weights[slot] * (value - ideal[slot]) ** 2
             sources[slot, candidate] = source
         costs, reached = reached, costs
-    chosen, candidate = np.empty(slots, np.int64), int(np.argmin(costs))
+    chosen, candidate = np.empty(slots, np.int64), index_of_least(costs)
     for slot in range(slots - 1, -1, -1):
         chosen[slot], candidate = lowest[slot] + candidate, sources[slot, candidate]
     return chosen
