@@ -60,6 +60,10 @@ class BlockDetail:
     def prediction(self) -> Floats:
         return self.samples - self.target
 
+    def clipped(self) -> Flags:
+        low, high = self.limits or (-np.inf, np.inf)
+        return (self.target < low) | (self.target > high)
+
 
 class Method(ABC, Generic[Coded]):
     """`Coded` is the method's own record of one segment's coded values.

@@ -1,5 +1,6 @@
 """The registry. A method is the module of its name in this package, whose `METHOD` is a `Method`."""
 
+from collections.abc import Container
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -26,6 +27,11 @@ METHODS = {
 DEFAULT_METHOD = "lpc"
 
 
+def implied_method(setting_names: Container[str]) -> str:
+    """The method for a user who gives these settings and names none."""
+    return "compact" if "kbps" in setting_names else DEFAULT_METHOD
+
+
 def module_name(method: str) -> str:
     if method not in METHODS:
         raise SettingError(f"there is no method {method!r}; choose from {', '.join(METHODS)}")
@@ -41,7 +47,7 @@ def make_settings(method: str | None = None, rate: int | None = None, **values: 
     """Check a choice of settings. What is None takes its default; the rate then suits the method."""
     given = {name: value for name, value in values.items() if value is not None}
     if method is None:
-        method = "compact" if "kbps" in given else DEFAULT_METHOD
+        method = implied_method(given)
     chosen = get_method(method)
     declared = {setting.name: setting for setting in chosen.settings}
     for name in given.keys() - declared.keys():

@@ -104,13 +104,13 @@ class Programme:
         track, reference = self.track, self.reference
         assert track is not None
         if reference is None or reference is track:
-            return _read_padded(track, start, stop), False
+            return read_padded(track, start, stop), False
         first_block = math.floor((start / track.rate - guard.REACH_SECONDS) / guard.BLOCK_SECONDS)
         last_block = math.ceil((stop / track.rate + guard.REACH_SECONDS) / guard.BLOCK_SECONDS)
 
         def blocks_of(source: Track) -> tuple[np.ndarray, int]:
             first, last = (round(b * guard.BLOCK_SECONDS * source.rate) for b in (first_block, last_block))
-            return _read_padded(source, first, last), first
+            return read_padded(source, first, last), first
 
         powers = np.empty(last_block - first_block)
         guard.block_powers(*blocks_of(reference), reference.rate, first_block, powers)
@@ -120,7 +120,7 @@ class Programme:
         return samples[start - first : stop - first], bool(gains[margin:-margin].min() < _NOTICEABLE_GAIN)
 
 
-def _read_padded(track: Track, start: int, stop: int) -> np.ndarray:
+def read_padded(track: Track, start: int, stop: int) -> np.ndarray:
     """A finite copy of the samples, with silence beyond the track's ends."""
     samples = np.zeros(stop - start, np.float32)
     first, last = max(start, 0), min(stop, track.length)

@@ -8,6 +8,8 @@ import av
 import numpy as np
 import soxr
 
+from dsp.arrays import stretch
+from dsp.codec import true_kbps
 from workbench.errors import WorkbenchError
 from workbench.files.wav import to_16_bits
 
@@ -58,7 +60,7 @@ def transcode(
 
     file, payload = _encode(peer, kbps, _at_rate(samples / gain, rate, peer_rate), peer_rate)
     result = _at_rate(*_decode(peer, file), rate) * gain
-    return _shifted(result, 0, len(samples)), payload * 8 * rate / len(samples) / 1000
+    return stretch(result, 0, len(samples), np.float32), true_kbps(payload, len(samples), rate)
 
 
 def check_peer(codec: str, kbps: float | None) -> tuple[Peer, float]:
@@ -83,10 +85,12 @@ def align(reference: np.ndarray, other: np.ndarray, rate: int = 8000) -> np.ndar
     lags, match = _cross_correlation(ours, theirs)
     best = np.abs(match).argmax()
     if abs(match[best]) >= _MIN_WAVEFORM_MATCH:
-        return _shifted(other, lags[best], len(reference))
-    hop = max(1, rate // _ENVELOPE_RATE)
-    lags, match = _cross_correlation(_envelope(ours, hop), _envelope(theirs, hop))
-    return _shifted(other, lags[match.argmax()] * hop if match.any() else 0, len(reference))
+        delay = lags[best]
+    else:
+        hop = max(1, rate // _ENVELOPE_RATE)
+        lags, match = _cross_correlation(_envelope(ours, hop), _envelope(theirs, hop))
+        delay = lags[match.argmax()] * hop if match.any() else 0
+    return stretch(other, delay, delay + len(reference), np.float32)
 
 
 def _encode(peer: Peer, kbps: float, samples: np.ndarray, rate: int) -> tuple[bytes, int]:
@@ -130,11 +134,3 @@ def _cross_correlation(ours: np.ndarray, theirs: np.ndarray) -> tuple[np.ndarray
     products = np.fft.irfft(np.fft.rfft(theirs, size) * np.fft.rfft(ours, size).conj())
     lags = np.arange(1 - len(ours), len(theirs))
     return lags, products[lags] / (np.linalg.norm(ours) * np.linalg.norm(theirs) or 1.0)
-
-
-def _shifted(samples: np.ndarray, delay: int, length: int) -> np.ndarray:
-    result = np.zeros(length, np.float32)
-    lead = max(-delay, 0)
-    kept = samples[max(delay, 0) :][: max(length - lead, 0)]
-    result[lead : lead + len(kept)] = kept
-    return result

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dsp.arrays import Flags, Floats
+from dsp.arrays import Floats
 from dsp.method import BlockDetail
 from workbench.speech.rendering import Rendering
 
@@ -35,10 +35,6 @@ class Block:
 
     def milliseconds(self) -> Floats:
         return np.arange(len(self.detail.samples)) * 1000 / self.rate
-
-    def clipped(self) -> Flags:
-        low, high = self.detail.limits or (-np.inf, np.inf)
-        return (self.detail.target < low) | (self.detail.target > high)
 
     def hertz(self) -> Floats:
         return np.fft.rfftfreq(_FFT_SIZE, 1 / self.rate)

@@ -61,7 +61,7 @@ class QuantizerChart(BlockChart):
     )
 
     def draw_block(self, canvas: Canvas, block: Block, colors: theme.Colors) -> None:
-        detail, clipped = block.detail, block.clipped()
+        detail, clipped = block.detail, block.detail.clipped()
         given = ("residual", colors.residual) if block.predicts else ("samples", colors.original)
         legend = [given, ("quantized" if len(detail.levels) else "excitation", colors.reconstruction)]
         if clipped.any():

@@ -80,7 +80,7 @@ class Inspector(QWidget):
 
     def go_to(self, index: int) -> None:
         if rendering := self._model.rendering:
-            first = min(max(index, 0), _block_count(rendering) - 1) * rendering.block_length
+            first = min(max(index, 0), rendering.blocks - 1) * rendering.block_length
             seconds = (first + min(first + rendering.block_length, rendering.length)) / 2 / rendering.rate
             if not self.hold.isChecked():
                 self._model.timeline.pause()
@@ -91,7 +91,7 @@ class Inspector(QWidget):
     def _index(self) -> int:
         if (rendering := self._model.rendering) is None:
             return 0
-        return min(int(self._seconds * rendering.rate) // rendering.block_length, _block_count(rendering) - 1)
+        return min(int(self._seconds * rendering.rate) // rendering.block_length, rendering.blocks - 1)
 
     def _step(self, direction: int) -> None:
         self.go_to(self._index() + direction)
@@ -117,9 +117,7 @@ class Inspector(QWidget):
         if rendering is None or self._planned == (rendering, index):
             return None
         self._planned = rendering, index
-        return lambda _: self._model.post(
-            partial(self._show, read_block(rendering, index), _block_count(rendering))
-        )
+        return lambda _: self._model.post(partial(self._show, read_block(rendering, index), rendering.blocks))
 
     def _show(self, block: Block, count: int) -> None:
         self.block = block
@@ -147,7 +145,3 @@ def _stepper(icon: str, tooltip: str, key: str) -> IconButton:
     button.setShortcut(QKeySequence(key))
     button.setStyleSheet("QToolButton { padding: 2px; }")
     return button
-
-
-def _block_count(rendering: Rendering) -> int:
-    return -(-rendering.length // rendering.block_length)

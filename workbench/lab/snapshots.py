@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from psygnal import Signal
 
+from dsp.codec import true_kbps
 from dsp.methods import get_method
 from dsp.parallel import Runner
 from dsp.settings import KBPS, RATE, Settings
@@ -72,9 +73,9 @@ def of_peer(samples: np.ndarray, rate: int, codec: str, kbps: float) -> Snapshot
     """The samples through another codec. It holds the GIL, so run it in a child."""
     from workbench.files.peers import PEERS, transcode
 
-    heard, true_kbps = transcode(samples, rate, codec, kbps)
+    heard, spent = transcode(samples, rate, codec, kbps)
     label = f"{PEERS[codec].label} {kbps:g}k"
-    return Snapshot(label, true_kbps, Clip(heard, rate, label, None, rate))
+    return Snapshot(label, spent, Clip(heard, rate, label, None, rate))
 
 
 def of_file(path: Path, clip: Clip) -> Snapshot:
@@ -85,5 +86,5 @@ def of_file(path: Path, clip: Clip) -> Snapshot:
     other = source.load(clip.rate, lambda _: None)
     aligned = replace(other, samples=align(clip.samples, other.samples, clip.rate))
     if source.decoded:
-        return Snapshot(path.name, path.stat().st_size * 8 / other.seconds / 1000, aligned)
+        return Snapshot(path.name, true_kbps(path.stat().st_size, other.length, other.rate), aligned)
     return Snapshot(path.name, None, aligned, other.notice)

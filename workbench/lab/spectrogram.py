@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dsp.arrays import Floats, stretch
+from dsp.arrays import Floats
 from dsp.method import SEGMENT_SAMPLES
-from workbench.audio.programme import Track
+from workbench.audio.programme import Track, read_padded
 
 WINDOW_SECONDS = 0.025
 BANDS = 128
@@ -33,13 +33,8 @@ def columns_of(
     for first in range(0, columns, per_run):
         run = starts[first : first + per_run]
         start, stop = int(run.min()), int(run.max()) + len(window)
-        given, heard = (_read(track, start, stop) for track in (original, reconstruction))
+        given, heard = (read_padded(track, start, stop) for track in (original, reconstruction))
         windows = np.lib.stride_tricks.sliding_window_view([given, heard, given - heard], len(window), axis=1)
         spectra = np.fft.rfft(windows[:, run - start] * window, 2 * BANDS * bins_per_band)[..., :-1]
         power = np.square(np.abs(spectra)).mean(axis=2).reshape(3, len(run), BANDS, -1).max(axis=3)
         yield slice(first, first + len(run)), 10 * np.log10(power.transpose(0, 2, 1) + 1e-30)
-
-
-def _read(track: Track, start: int, stop: int) -> Floats:
-    first = min(max(start, 0), track.length)
-    return stretch(track.read(first, min(stop, track.length)), start - first, stop - first, np.float32)

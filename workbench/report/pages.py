@@ -57,7 +57,7 @@ def _block(page: Page, experiment: Experiment) -> None:
     block, settings, number = experiment.block, experiment.settings, experiment.block_number
     assert block.limits is not None and block.mean is not None
     places = number * settings.block + np.arange(len(block.samples))
-    clipped = (block.samples < block.limits[0]) | (block.samples > block.limits[1])
+    clipped = block.clipped()
     page.heading("2  The block quantizer")
     page.paragraph(
         "Each block is clipped to its mean ± alpha standard deviations. The range that is left is divided "

@@ -29,7 +29,6 @@ class Measures:
     ratio: float
     """How many times smaller than 16-bit PCM at the same sample rate."""
     sums: ErrorSums
-    blocks: int
     repaired: Integers
     """The numbers of the blocks whose poles were shrunk."""
 
@@ -52,6 +51,7 @@ class Rendering:
         self.method = get_method(settings.method)
         self.block_length = self.method.block_length(settings)
         self.segment_length = self.method.segment_length(settings)
+        self.blocks = -(-self.length // self.block_length)
         self.segments = -(-self.length // self.segment_length)
         self.final = payloads is not None or self.method.previews_exactly
         """Whether this is exactly what the saved file decodes to."""
@@ -105,7 +105,6 @@ class Rendering:
             kbps=codec.true_kbps(size, self.length, self.rate),
             ratio=_PCM_BITS * self.length / (8 * size),
             sums=sum(sums, ErrorSums()),
-            blocks=-(-self.length // self.block_length),
             repaired=np.concatenate(repaired),
         )
 

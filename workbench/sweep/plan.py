@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from dsp.methods import DEFAULT_METHOD, METHODS, get_method, make_settings
+from dsp.methods import METHODS, get_method, implied_method, make_settings
 from dsp.settings import RATE, SETTINGS, Settings
 from workbench.errors import WorkbenchError
 from workbench.files.peers import PEERS, check_peer
@@ -52,7 +52,7 @@ def plan(methods: Sequence[str], axes: Axes, rate: int | None) -> list[Trial]:
 
     `methods` may name peer codecs too. Without any, "kbps" selects `compact` and all else the default method.
     """
-    methods = methods or ["compact" if "kbps" in axes else DEFAULT_METHOD]
+    methods = methods or [implied_method(axes)]
     taken = {name for method in methods for name in axis_names(method)}
     for name in axes.keys() - taken:
         raise WorkbenchError(f"--{name} does not apply to {' or '.join(methods)}")

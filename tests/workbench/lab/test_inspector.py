@@ -48,7 +48,7 @@ def test_a_click_on_the_waveform_shows_that_block(qtbot, window, pane):
     window.speech.choose(bits=2, alpha=1)
     qtbot.waitUntil(lambda: len(pane.block.detail.levels) == 4)
     residual = pane.block.detail.target
-    assert np.array_equal(pane.block.clipped(), np.abs(residual - residual.mean()) > residual.std())
+    assert np.array_equal(pane.block.detail.clipped(), np.abs(residual - residual.mean()) > residual.std())
 
 
 def test_it_follows_the_playhead_unless_held(qtbot, window, pane, sound):
