@@ -205,8 +205,12 @@ def test_an_underrun_is_not_printed(sound):
         engine = Engine()
         engine.start("pulse")
         time.sleep(0.2)
-        subprocess.run(["sh", "-c", "kill -STOP $PPID; sleep 0.3; kill -CONT $PPID"])
-        time.sleep(0.2)
+        # On this rig, only about one stall of the whole process in two is reported as an underrun.
+        for _ in range(30):
+            subprocess.run(["sh", "-c", "kill -STOP $PPID; sleep 0.3; kill -CONT $PPID"])
+            time.sleep(0.2)
+            if engine.underruns:
+                break
         print(engine.underruns > 0)
         engine.close()
     """
