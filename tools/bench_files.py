@@ -32,7 +32,7 @@ def make_file(path: Path, seconds: float, rate: int, channels: int) -> Path:
     with av.open(str(path), "w") as output:
         stream = output.add_stream(CODECS[path.suffix[1:]], rate, layout=layout)
         assert isinstance(stream, av.AudioStream)
-        stream.format = "s16p" if path.suffix == ".mp3" else "s16"
+        stream.codec_context.format = "s16p" if path.suffix == ".mp3" else "s16"
         for start in range(0, length, len(speech)):
             frame = av.AudioFrame.from_ndarray(second[:, : length - start].copy(), "fltp", layout)
             frame.sample_rate, frame.pts = rate, start

@@ -98,7 +98,8 @@ def _encode(peer: Peer, kbps: float, samples: np.ndarray, rate: int) -> tuple[by
     file = io.BytesIO()
     with av.open(file, "w", peer.container) as container:
         stream = cast(av.AudioStream, container.add_stream(peer.ffmpeg_name, rate, dict(peer.options)))
-        stream.layout, stream.format, stream.bit_rate = "mono", "s16", round(kbps * 1000)
+        encoder = stream.codec_context
+        encoder.layout, encoder.format, encoder.bit_rate = "mono", "s16", round(kbps * 1000)
         frame = av.AudioFrame.from_ndarray(to_16_bits(samples)[None], "s16", "mono")
         frame.sample_rate, frame.pts = rate, 0
         packets = stream.encode(frame) + stream.encode(None)
@@ -111,7 +112,9 @@ def _decode(peer: Peer, file: bytes) -> tuple[np.ndarray, int]:
     with av.open(io.BytesIO(file), "r", peer.container) as container:
         as_floats = av.AudioResampler("fltp")
         frames = [out for frame in container.decode(audio=0) for out in as_floats.resample(frame)]
-    return np.concatenate([frame.to_ndarray()[0] for frame in frames]), frames[0].rate
+        rate = container.streams.audio[0].codec_context.rate
+    # Opus returns no frame for a clip that is shorter than its delay.
+    return np.concatenate([np.empty(0, np.float32), *(frame.to_ndarray()[0] for frame in frames)]), rate
 
 
 def _at_rate(samples: np.ndarray, source_rate: int, rate: int) -> np.ndarray:

@@ -12,7 +12,7 @@ import av
 import numpy as np
 
 from workbench.errors import WorkbenchError
-from workbench.files.riff import Ending, find_ending
+from workbench.files.riff import Ending, find_ending, is_wav
 
 MAX_HOURS = 6
 MAX_CHANNELS = 64
@@ -51,9 +51,10 @@ class AudioReader:
             except OSError as error:
                 raise self._refusal(error.strerror or str(error)) from error
             self._stream = self._audio_stream()
-            self.rate: int = self._stream.rate
-            self.channels: int = self._stream.channels
-            self._layout = self._stream.layout
+            self._decoder = self._stream.codec_context
+            self.rate: int = self._decoder.rate
+            self.channels: int = self._decoder.channels
+            self._layout = self._decoder.layout
             self._stated_seconds = self._read_stated_seconds()
             self._check_length(self._stated_seconds)
             self._opened = opened.pop_all()
@@ -73,7 +74,7 @@ class AudioReader:
         """What the user should know about the file, once it has been read."""
         seconds = self._length / self.rate
         # Lossy formats state their length only to within their padding.
-        tolerance = 0.25 if self._stream.codec_context.codec.lossy else 0.01
+        tolerance = 0.25 if self._decoder.codec.lossy else 0.01
         if self._damaged:
             return f"Parts of the file are damaged; using the {seconds:.2f} s that can be read."
         if self._unfinished or seconds < self._stated_seconds - tolerance:
@@ -108,31 +109,36 @@ class AudioReader:
             raise self._refusal("big-endian WAV (RIFX) is not supported; save it as an ordinary WAV")
         # With no protocol allowed, a playlist reaches neither other files nor the network.
         options = {"protocol_whitelist": "none"}
+        if is_wav(file):
+            options |= self._wav_options(file)
+        return av.open(file, "r", container_options=options, buffer_size=_READ_BYTES)
+
+    def _wav_options(self, file: BufferedReader) -> dict[str, str]:
         # Large packets are quick to read, but FFmpeg searches the first slowly, for codecs posing as PCM.
-        options["max_size"] = str(min(max(self._size // 128, _READ_BYTES // 16), _READ_BYTES))
-        options["max_probe_packets"] = "1"
+        packet_bytes = min(max(self._size // 128, _READ_BYTES // 16), _READ_BYTES)
         ending = find_ending(file, self._size)
         self._unfinished = ending != Ending.AS_STATED
-        if ending == Ending.LATE:
-            options["ignore_length"] = "1"
-        return av.open(
-            file, "r", container_options=options, metadata_errors="ignore", buffer_size=_READ_BYTES
-        )
+        return {
+            "max_size": str(packet_bytes),
+            "max_probe_packets": "1",
+            "ignore_length": str(int(ending == Ending.LATE)),
+        }
 
     def _audio_stream(self) -> av.AudioStream:
         stream = self._container.streams.best("audio")
         if not isinstance(stream, av.AudioStream):
             raise self._refusal("it holds no audio")
-        if stream.codec_context is None:
+        decoder = stream.codec_context
+        if decoder is None:
             raise self._refusal("its sample format is not supported")
-        if not (stream.rate and stream.channels):
+        if not (decoder.rate and decoder.channels):
             raise self._refusal(_UNREADABLE)
-        if stream.channels > MAX_CHANNELS:
-            raise self._refusal(f"it claims {stream.channels} channels, and the limit is {MAX_CHANNELS}")
-        if stream.rate > MAX_RATE:
-            raise self._refusal(f"it claims a rate of {stream.rate} Hz, and the limit is {MAX_RATE}")
-        if not stream.codec_context.codec.lossy:  # a damaged frame would decode to loud noise
-            stream.codec_context.options = {"err_detect": "crccheck+explode"}
+        if decoder.channels > MAX_CHANNELS:
+            raise self._refusal(f"it claims {decoder.channels} channels, and the limit is {MAX_CHANNELS}")
+        if decoder.rate > MAX_RATE:
+            raise self._refusal(f"it claims a rate of {decoder.rate} Hz, and the limit is {MAX_RATE}")
+        if not decoder.codec.lossy:  # a damaged frame would decode to loud noise
+            decoder.options = {"err_detect": "crccheck+explode"}
         return stream
 
     def _read_stated_seconds(self) -> float:

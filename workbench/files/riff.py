@@ -16,14 +16,19 @@ class Ending(Enum):
     """The recorder died and left the sizes of an earlier moment. The audio runs to the end of the file."""
 
 
+def is_wav(file: BufferedReader) -> bool:
+    header = file.peek(12)
+    return header.startswith((b"RIFF", b"RF64")) and header[8:12] == b"WAVE"
+
+
 def find_ending(file: BufferedReader, size: int) -> Ending:
-    """Where a file of `size` bytes ends, against what its header says. Other formats end as stated."""
+    """Where a WAV file of `size` bytes ends, against what its header says."""
     header = file.peek(_HEADER_BYTES)
     if header.startswith(b"RF64"):
         stated = _number(header[20:28]) + 8
         if not _number(header[28:36]):
             return Ending.LATE
-    elif header.startswith(b"RIFF"):
+    else:
         stated, data = _number(header[4:8]) + 8, header.find(b"data")
         audio_bytes = _number(header[data + 4 : data + 8])
         if data > 0 and not audio_bytes:
@@ -33,8 +38,6 @@ def find_ending(file: BufferedReader, size: int) -> Ending:
             is_tag = _TAG.match(file.read(5))
             file.seek(0)
             return Ending.AS_STATED if is_tag else Ending.LATE
-    else:
-        return Ending.AS_STATED
     # Some writers count the first eight bytes too, or leave out the last byte of padding.
     return Ending.EARLY if stated > size + 9 else Ending.AS_STATED
 
