@@ -14,6 +14,7 @@ _OPEN_POSITION = 4  # above this fret, open strings are not used
 # What it costs to leave a degree out. Any other, a tension or an altered fifth, costs the default.
 _OMISSION = {"1": 20.0, "3": 20.0, "♭3": 20.0, "4": 20.0, "2": 20.0, "7": 12.0, "♭7": 12.0, "5": 1.2}
 _OTHER_OMISSION = 7.0
+_SHORT_STRUM = 4.0
 
 Shape = tuple[int | None, ...]  # a fret for each string from the lowest; None is not played
 
@@ -27,23 +28,29 @@ def guitar_shape(chord: Chord, capo: int = 0) -> Shape:
         for degree in chord.quality.degrees
     }
 
-    def cost(frets: tuple[int, ...]) -> float:
-        played = {(string + fret) % 12 for string, fret in zip(strings[-len(frets) :], frets, strict=True)}
-        return _effort(frets) + sum(value for note, value in worth.items() if note not in played)
+    def cost(shape: Shape) -> float:
+        played = {(note + fret) % 12 for note, fret in zip(strings, shape, strict=True) if fret is not None}
+        frets = tuple(fret for fret in shape if fret is not None)
+        # A strum that must stop short of the top string is harder, but is what a power chord is.
+        short = (shape[-1] is None) != (chord.family == "5")
+        omitted = sum(value for note, value in worth.items() if note not in played)
+        return _effort(frets) + _SHORT_STRUM * short + omitted
 
     best = min(_candidates(strings, chord.root, frozenset(worth), FRETS - capo), key=cost, default=())
-    return (None,) * (len(strings) - len(best)) + tuple(fret + capo for fret in best)
+    return tuple(None if fret is None else fret + capo for fret in best)
 
 
-def _candidates(strings: list[int], root: int, tones: frozenset[int], last: int) -> Iterator[tuple[int, ...]]:
+def _candidates(strings: list[int], root: int, tones: frozenset[int], last: int) -> Iterator[Shape]:
+    """Three or more neighbouring strings, from the root up."""
     for lowest in range(3):
         anchor = (root - strings[lowest]) % 12
-        near = [fret for fret in range(min(anchor + _REACH, last) + 1) if fret >= anchor - _REACH]
-        if anchor <= last:
-            choices = [
-                [fret for fret in near if (note + fret) % 12 in tones] for note in strings[lowest + 1 :]
-            ]
-            yield from product([anchor], *choices)
+        if anchor > last:
+            continue
+        near = range(max(anchor - _REACH, 0), min(anchor + _REACH, last) + 1)
+        choices = [[fret for fret in near if (note + fret) % 12 in tones] for note in strings[lowest + 1 :]]
+        for count in range(2, len(choices) + 1):
+            for upper in product(*choices[:count]):
+                yield (*[None] * lowest, anchor, *upper, *[None] * (len(choices) - count))
 
 
 def _effort(frets: tuple[int, ...]) -> float:
