@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from mido import Message, MetaMessage, MidiFile, MidiTrack
 
 MAX_FILE_BYTES = 32_000_000
+MAX_SECONDS = 1e8  # only damage makes a piece longer, and timers and sliders would overflow
 _DEFAULT_TEMPO = 500_000  # microseconds a beat
 _INDEPENDENT_TRACKS = 2  # the file type whose tracks play one after another
 
@@ -26,6 +27,8 @@ def read_messages(path: str | Path, meta: bool = False) -> list[tuple[float, Mes
     timed: list[tuple[float, Message]] = []
     for tracks in groups:
         timed += _in_seconds(tracks, song.ticks_per_beat, start=timed[-1][0] if timed else 0.0)
+    if timed and timed[-1][0] > MAX_SECONDS:
+        raise MidiError(f"{Path(path).name} is a damaged MIDI file: it would play for years")
     return [(seconds, message) for seconds, message in timed if meta or not message.is_meta]
 
 
@@ -44,9 +47,9 @@ def _load(path: Path) -> MidiFile:
     except EOFError:
         whole = len(chunks) > int.from_bytes(data[10:12]) and data.endswith(b"\xff\x2f\x00")
         if whole and b"\xf0" in data:
-            cause = "uses running status after a system-exclusive message, which the MIDI standard forbids"
+            cause = "uses running status after a system-exclusive message, or is damaged"
         else:
-            cause = "is cut short"
+            cause = "is damaged" if whole else "is cut short"
         raise MidiError(f"{path.name} {cause}") from None
     except (OSError, ValueError, LookupError) as error:
         raise MidiError(f"{path.name} is a damaged MIDI file: {error}") from None

@@ -4,6 +4,7 @@ notes -> moments (harmony_moments) -> features (harmony_features) -> beliefs (ha
 -> the chord shown (harmony_choice) and the key (key). The bass line (bass) follows the notes directly.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, replace
 
@@ -38,6 +39,7 @@ class Listener:
 
     split: only notes below it can be the bass. fixed_key: shown in place of the tracked key.
     changes: the latest `history` changes of harmony or key.
+    tune_start: when the first note after the last long pause was struck.
     """
 
     def __init__(
@@ -55,7 +57,7 @@ class Listener:
         self._opening: set[int] = set()  # pitch classes since the display was last blank; one is no chord
         self._cutter = MomentCutter()
         self._silent_since: float | None = None
-        self._start_tune()
+        self._start_tune(-math.inf)
 
     @property
     def harmony(self) -> Chord | None:
@@ -78,34 +80,30 @@ class Listener:
             return self._silent_since + SILENCE_CLEARS
         return None
 
-    def update(self, time: float, state: NoteState) -> bool:
-        """True if the harmony, the key or the bass changed."""
-        changed, bass = self.advance(time), self.bass
+    def update(self, time: float, state: NoteState) -> None:
+        self.advance(time)
         if not state.sounding:
             self._silent_since = time if self._silent_since is None else self._silent_since
         elif self._silent_since is not None:
             if time - self._silent_since > PAUSE_ENDS_TUNE:
-                self._start_tune()
+                self._start_tune(time)
             self._silent_since = None
         self._cutter.update(time, state)
         self._bass.update(time, state, self.split)
         if voicing := name_chord(self._cutter.take_uncovered_chord(time)):
             self._chord = voicing
-            changed |= self._show(time)
-        return changed or self.bass != bass
+            self._show(time)
 
-    def advance(self, time: float) -> bool:
-        """True if the harmony or the key changed."""
-        changed = False
+    def advance(self, time: float) -> None:
         while (due := self.next_deadline) is not None and due <= time:
             if moment := self._cutter.take(due):
                 self._chord = self._hear(moment)
             else:
                 self._chord, self._opening = None, set()
-            changed |= self._show(due)
-        return changed
+            self._show(due)
 
-    def _start_tune(self) -> None:
+    def _start_tune(self, time: float) -> None:
+        self.tune_start = time
         self._features, self._network = Features(), Network()
         self._keys, self._bass = KeyTracker(), BassTracker()
 
@@ -118,10 +116,8 @@ class Listener:
                 return None
         return choose(self._chord, moment, beliefs)
 
-    def _show(self, time: float) -> bool:
+    def _show(self, time: float) -> None:
         change = Change(time, self.harmony, self.key)
         before = self.changes[-1] if self.changes else Change(time, None, None)
-        if (change.chord, change.key) == (before.chord, before.key):
-            return False
-        self.changes.append(change)
-        return True
+        if (change.chord, change.key) != (before.chord, before.key):
+            self.changes.append(change)

@@ -18,6 +18,11 @@ ALL_NOTES_OFF = 123  # the mode changes above it imply it
 PEDAL_DOWN = 64  # the lowest controller value that counts as pressed
 
 
+def is_strike(message: Message) -> bool:
+    """Most keyboards end a note with a note-on of velocity zero."""
+    return message.type == "note_on" and message.velocity > 0
+
+
 @dataclass
 class _Channel:
     """One channel of one source: pedals reach no further than this."""
@@ -78,7 +83,7 @@ class NoteState:
             channel = self._channels[source, message.channel] = _Channel()
         if kind == "control_change":
             channel.control(message.control, message.value)
-        elif kind == "note_on" and message.velocity:
+        elif is_strike(message):
             channel.keys.add(message.note)
             channel.velocities[message.note] = message.velocity
             self.struck = message.note
@@ -119,9 +124,7 @@ class LooseEnds:
     def follow(self, message: Message) -> None:
         kind = message.type
         if kind in ("note_on", "note_off"):
-            self._mark(
-                (message.channel, "velocity", message.note), message, kind == "note_on" and message.velocity
-            )
+            self._mark((message.channel, "velocity", message.note), message, is_strike(message))
         elif kind == "control_change" and message.control in (SUSTAIN, SOSTENUTO):
             self._mark((message.channel, "value", message.control), message, message.value >= PEDAL_DOWN)
         elif kind == "pitchwheel":

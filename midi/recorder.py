@@ -22,7 +22,8 @@ from typing import BinaryIO, NamedTuple
 import mido
 
 from midi.errors import MidiError
-from midi.notes import LooseEnds
+from midi.files import MAX_SECONDS
+from midi.notes import DRUM_CHANNEL, LooseEnds, is_strike
 
 SUFFIX = ".jam"
 VERSION = 1
@@ -31,7 +32,6 @@ _END = b"end\n"
 _NAME_FORMAT = "%Y-%m-%d %H.%M.%S"
 _TICKS_PER_BEAT = 960
 _TICKS_PER_SECOND = 2 * _TICKS_PER_BEAT  # at MIDI's default of 120 beats a minute
-_MAX_SECONDS = 1e8
 _LONGEST_REST = 2**28 - 1  # in ticks, about 39 hours: a MIDI file cannot say more
 
 
@@ -68,7 +68,7 @@ class Recorder:
         message = entry.message
         with self._lock:
             if self._origin is None:
-                if message.type != "note_on":  # turning a knob is not yet a jam, but the pedal counts
+                if not is_strike(message):  # turning a knob is not yet a jam, but the pedal counts
                     control = getattr(message, "control", None)
                     self._before_first_note[entry.source, message.bytes()[0], control] = entry
                     return
@@ -158,8 +158,25 @@ def parse_jam(contents: bytes, name: str) -> list[Entry]:
 
 
 def shown_messages(entries: list[Entry]) -> list[tuple[float, mido.Message]]:
-    """What passed the channel filter, in the form that `midi.files.read_messages` gives."""
-    return [(entry.seconds, entry.message) for entry in entries if entry.shown]
+    """What passed the channel filter, in the form that `midi.files.read_messages` gives.
+
+    Two sources on one channel would work each other's pedals, so the later moves to a spare one.
+    """
+    shown = [entry for entry in entries if entry.shown]
+    parts = dict.fromkeys((e.source, e.message.channel) for e in shown if hasattr(e.message, "channel"))
+    taken = {channel for _, channel in parts}
+    spare = (channel for channel in range(16) if channel not in taken and channel != DRUM_CHANNEL)
+    owners: dict[int, str] = {}
+    moves: dict[tuple[str, int | None], int] = {}
+    for source, channel in parts:
+        if owners.setdefault(channel, source) != source and channel != DRUM_CHANNEL:
+            moves[source, channel] = next(spare, channel)
+
+    def moved(entry: Entry) -> mido.Message:
+        channel = moves.get((entry.source, getattr(entry.message, "channel", None)))
+        return entry.message if channel is None else entry.message.copy(channel=channel)
+
+    return [(entry.seconds, moved(entry)) for entry in shown]
 
 
 def midi_file_bytes(entries: list[Entry]) -> bytes:
@@ -202,7 +219,7 @@ def _entries(lines: list[bytes]) -> Iterator[Entry]:
             entry = Entry(float(seconds), mido.Message.from_bytes(bytes.fromhex(data)), source, mark == "+")
         except (ValueError, LookupError):
             continue
-        if 0 <= entry.seconds < _MAX_SECONDS:
+        if 0 <= entry.seconds < MAX_SECONDS:
             yield entry
 
 

@@ -70,6 +70,8 @@ def test_an_invalid_or_unknown_meta_event_costs_neither_notes_nor_time(read, met
         (b"RIFF....WAVE", "is not a MIDI file"),
         (song(NOTE_AFTER_100_TICKS)[:-6], "is cut short"),
         (song(NOTE_AFTER_100_TICKS, division=0), "time division is zero"),
+        (song("00 FF 51 03 FF FF FF FF FF FF 7F 90 3C 40", division=1), "would play for years"),
+        (song("00 90 3C 40 00 FF 01 7F"), "is damaged"),
         (song("00 3C 40"), "damaged MIDI file: running status"),
         (song("00 90 3C 40 00 F0 02 7E F7 00 3E 40"), "running status after a system-exclusive"),
     ],

@@ -151,8 +151,9 @@ def test_needs_no_polling_and_clears_after_silence():
         listener.update(time, state)
     assert listener.harmony.symbol == "C"
     assert listener.next_deadline == 11 + SILENCE_CLEARS
-    assert not listener.advance(listener.next_deadline - 0.01)
-    assert listener.advance(listener.next_deadline)
+    listener.advance(listener.next_deadline - 0.01)
+    assert listener.harmony.symbol == "C"
+    listener.advance(listener.next_deadline)
     assert (listener.harmony, listener.next_deadline) == (None, None)
 
 

@@ -7,6 +7,7 @@ from mido import Message
 
 from midi.errors import MidiError
 from midi.files import read_messages
+from midi.notes import NoteState
 from midi.recorder import Entry, Recorder, midi_file_bytes, parse_jam, recordings, shown_messages
 
 # Version 1, as the first release wrote it. Every later release must read this.
@@ -42,7 +43,7 @@ def test_the_format_is_frozen(tmp_path):
 
 
 def test_knobs_alone_leave_no_file(tmp_path):
-    record(tmp_path, PLAYED[:2]).close()
+    record(tmp_path, [*PLAYED[:2], Entry(99.5, Message("note_on", velocity=0), "Pads")]).close()
     assert recordings(tmp_path) == []
 
 
@@ -99,3 +100,11 @@ def test_the_midi_file_keeps_times_and_sources_and_ends_what_was_left_pressed(tm
         (2.25, "99 24 00"),
     ]
     assert "99 24 64" not in [message.hex() for _, message in shown_messages(entries)]
+
+
+def test_one_keyboards_pedal_does_not_hold_anothers_notes_in_a_replay():
+    jam = b"jam 1\n0 b0407f + a\n0 903c64 + a\n0 913064 + a\n1 904064 + b\n2 804000 + b\n2 803c00 + a\n"
+    notes = NoteState()
+    for _, message in shown_messages(parse_jam(jam, "x")):
+        notes.apply(message)
+    assert notes.sounding == (48, 60)

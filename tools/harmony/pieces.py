@@ -10,6 +10,7 @@ from mir_eval.chord import pitch_class_to_semitone
 
 from midi.chords import ascii_accidentals
 from midi.files import read_messages
+from midi.notes import is_strike
 from midi.spelling import letter_name, spell_from
 
 Span = tuple[float, float, str]
@@ -50,7 +51,7 @@ def loosened(piece: Piece, spread: float, rng: random.Random) -> Piece:
     delays: dict[tuple[int, int], float] = {}
     messages = []
     for time, message in piece.messages:
-        if message.type == "note_on" and message.velocity:
+        if is_strike(message):
             delays[message.channel, message.note] = rng.uniform(0, spread)
         delay = delays.get((message.channel, getattr(message, "note", -1)), spread / 2)
         messages.append((time + delay, message))
@@ -66,7 +67,7 @@ def modulated(piece: Piece, rng: random.Random) -> Piece:
     for time, message in piece.messages:
         if message.type in ("note_on", "note_off"):
             key = message.channel, message.note
-            if message.type == "note_on" and message.velocity:
+            if is_strike(message):
                 if time >= cut and shifts.get(key) == 0:  # struck again across the cut, so end the old pitch
                     messages.append((time, _changed(message, velocity=0)))
                 shifts[key] = shift * (time >= cut)
@@ -86,13 +87,8 @@ def make_label(root: int, quality: str) -> str:
 
 def without_dynamics(piece: Piece) -> Piece:
     """As an organ or the computer's keys send it."""
-    return replace(
-        piece,
-        messages=[
-            (time, _changed(m, velocity=90) if m.type == "note_on" and m.velocity else m)
-            for time, m in piece.messages
-        ],
-    )
+    messages = [(time, _changed(m, velocity=90) if is_strike(m) else m) for time, m in piece.messages]
+    return replace(piece, messages=messages)
 
 
 def _changed(message: Message, **fields: int) -> Message:

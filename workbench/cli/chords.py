@@ -29,8 +29,10 @@ def chords(
     from midi.notation import STYLES, TRANSPOSITIONS, Notation
     from workbench.files.atomic import atomic_output
 
-    shifts = {ascii_accidentals(name).replace(" ", "").lower(): n for name, n in TRANSPOSITIONS.items()}
-    shift = shifts.get(ascii_accidentals(transpose).lower())
+    def plain(name: str) -> str:
+        return ascii_accidentals(name).replace(" ", "").lower()
+
+    shift = {plain(name): shift for name, shift in TRANSPOSITIONS.items()}.get(plain(transpose))
     if shift is None:
         raise WorkbenchError(f"--transpose must be concert, Bb, Eb, F or capo1 to capo9, not {transpose!r}")
     if notation not in STYLES:

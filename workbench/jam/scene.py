@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 from typing import NamedTuple
 
 from mido import Message
@@ -51,7 +50,7 @@ class Follower:
     def __init__(self) -> None:
         from midi.harmony import Listener  # loads numpy and the network
 
-        self.listener = Listener()
+        self.listener = Listener(history=RECENT)
         self._notes = NoteState()
         self._struck: Mapping[int, int] = {}
         self._bass_line: deque[Played] = deque(maxlen=RECENT)
@@ -90,7 +89,9 @@ class Follower:
 
     def scene(self) -> Scene:
         notes, listener = self._notes, self.listener
-        recent = islice((change for change in reversed(listener.changes) if change.chord), RECENT)
+        # The views spell everything in the present key, which would garble the last tune.
+        start = listener.tune_start
+        chords = [Played(c.time, c.chord) for c in listener.changes if c.chord and c.time >= start]
         return Scene(
             sounding=notes.sounding,
             held=notes.held,
@@ -100,8 +101,8 @@ class Follower:
             harmony=listener.harmony,
             key=listener.key,
             bass=listener.bass if self._uncovered_at is None else None,
-            progression=tuple(Played(change.time, change.chord) for change in recent)[::-1],
-            bass_line=tuple(self._bass_line),
+            progression=tuple(chords),
+            bass_line=tuple(played for played in self._bass_line if played.time >= start),
             messages=self._messages,
         )
 

@@ -7,12 +7,15 @@ from typing import TypeVar
 
 from midi import recorder
 from midi.errors import MidiError
+from midi.files import read_messages
 from midi.notation import Notation
+from midi.notes import is_strike
 from midi.sources.replay import Song
 from midi.spelling import Key
 from workbench import background
 from workbench.files.atomic import atomic_output
 from workbench.paths import ASSETS
+from workbench.ui.threads import in_thread
 
 DEMO = ASSETS / "demo-jam.mid"
 _SMALL_BYTES = 50_000
@@ -22,20 +25,16 @@ Result = TypeVar("Result")
 
 def beside_window(size: int, work: Callable[[], Result]) -> "Future[Result]":
     """Work on `size` bytes of music. A short piece is done before a child process would have started."""
-    from workbench.ui.threads import in_thread
-
-    return in_thread(work) if size < _SMALL_BYTES else background.submit(work)
+    return in_thread(work if size < _SMALL_BYTES else lambda: background.result(background.submit(work)))
 
 
 def read_song(path: Path) -> Song:
     """A MIDI file or a recorded jam."""
-    from midi.files import read_messages
-
     if path.suffix.lower() == recorder.SUFFIX:
         messages = recorder.shown_messages(recorder.parse_jam(path.read_bytes(), path.name))
     else:
         messages = read_messages(path)
-    if not any(message.type == "note_on" for _, message in messages):
+    if not any(is_strike(message) for _, message in messages):
         raise MidiError(f"{path.name} holds no notes")
     return Song(messages)
 

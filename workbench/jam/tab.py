@@ -62,6 +62,7 @@ class JamTab(QWidget):
                 self.banner.say(self._troubles)
                 name = "Open Door (demo)" if path == songs.DEMO else path.name
                 self.model.replay(name, song, record=path.suffix.lower() != SUFFIX)
+                self.stage.setFocus()  # so that Space pauses
 
         when_done(self, reading, start, self.banner.say)
 

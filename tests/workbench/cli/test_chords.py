@@ -19,7 +19,7 @@ def song(tmp_path):
     [
         ((), "F major 0:00 | F | B♭ | C7 | F |"),
         (("--transpose", "Bb"), "G major 0:00 | G | C | D7 | G |"),
-        (("--transpose", "capo3"), "D major 0:00 | D | G | A7 | D |"),
+        (("--transpose", "Capo 3"), "D major 0:00 | D | G | A7 | D |"),
         (("--notation", "roman"), "F major 0:00 | I | IV | V7 | I |"),
     ],
 )

@@ -8,6 +8,7 @@ from mido import Message
 from midi.chords import name_chord
 from midi.files import read_messages
 from midi.spelling import Key
+from tests.midi.playing import strike
 from workbench.jam import songs
 from workbench.jam.fingering import TUNINGS, guitar_shape
 from workbench.jam.options import Options
@@ -29,6 +30,13 @@ def test_the_demo_shows_its_key_and_its_closing_bars():
     assert [played.note for played in last.bass_line[-7:]] == [36, 43, 36, 41, 36, 41, 41]
     assert last.progression[-1].chord.root == 5
     assert len(last.progression) <= RECENT
+
+
+def test_a_new_tune_does_not_respell_the_last_one():
+    first = strike([42, 58, 61], 0, 1) + strike([47, 54, 63], 3, 1)
+    *_, last = follow(first + strike([48, 64, 67], 20, 1))
+    assert [played.chord.symbol for played in last.progression] == ["C"]
+    assert [played.note for played in last.bass_line] == [48]
 
 
 def test_a_rolled_chord_is_one_bass_note():
@@ -55,6 +63,8 @@ def test_a_legato_bass_moves_up_but_a_lifting_hand_does_not():
         ((47, 50, 54), 0, "x24432"),
         ((50, 54, 57, 60), 0, "xx0212"),
         ((50, 54, 57), 2, "x54232"),
+        ((48, 55), 0, "x355xx"),
+        ((40, 47), 0, "022xxx"),
     ],
 )
 def test_guitar_shapes_are_the_ones_in_every_chord_book(notes, capo, shape):
@@ -64,7 +74,7 @@ def test_guitar_shapes_are_the_ones_in_every_chord_book(notes, capo, shape):
 
 
 @pytest.mark.parametrize(
-    "intervals", [(4, 7), (3, 7), (4, 7, 10), (3, 7, 10), (4, 7, 11), (3, 6, 10), (5, 7)]
+    "intervals", [(7,), (4, 7), (3, 7), (3, 6), (4, 7, 10), (3, 7, 10), (4, 7, 11), (3, 6, 10), (5, 7)]
 )
 def test_every_shape_is_within_reach_and_spells_its_chord(intervals):
     for root in range(48, 60):

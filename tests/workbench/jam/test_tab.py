@@ -1,4 +1,6 @@
 import itertools
+import os
+from functools import partial
 
 import pytest
 from PyQt5.QtCore import QPoint, Qt
@@ -8,6 +10,7 @@ from midi.files import read_messages
 from midi.notation import STYLES
 from midi.recorder import parse_jam
 from tests.workbench.jam.conftest import choose, lit_keys, strike
+from workbench.errors import WorkbenchError
 from workbench.jam import songs
 from workbench.jam.options import VIEWS
 from workbench.jam.tab import JamTab
@@ -118,6 +121,7 @@ def test_f11_fills_the_screen_and_escape_comes_back(qtbot, tab):
 
 
 def test_the_demo_plays_with_one_click_and_a_bad_file_leaves_it_playing(qtbot, tab, jam, tmp_path):
+    tab.choices.view.setFocus()
     qtbot.mouseClick(tab.demo, Qt.LeftButton)
     qtbot.waitUntil(lambda: harmony(tab)[0] is not None and tab.transport.isVisible())
     assert jam.scene.harmony.root == 5
@@ -125,7 +129,7 @@ def test_the_demo_plays_with_one_click_and_a_bad_file_leaves_it_playing(qtbot, t
     tab.open_file(tmp_path / "<b>bad.MID")
     qtbot.waitUntil(lambda: tab.banner.text() == "<b>bad.MID is not a MIDI file")
     assert jam.inputs.replay.playing
-    qtbot.keyClick(tab.stage, Qt.Key_Space)
+    qtbot.keyClick(tab.focusWidget(), Qt.Key_Space)
     qtbot.waitUntil(lambda: lit_keys(tab) == [] and not jam.inputs.replay.playing)
 
 
@@ -153,6 +157,12 @@ def test_this_jam_and_a_crashed_one_are_exported_from_the_window(qtbot, tab, jam
     pane.replay.click()
     qtbot.waitUntil(lambda: 64 in jam.scene.sounding)
     assert len(parse_jam(jam.recorder.contents(), "")) == 3  # the replay is not recorded again
+
+
+def test_a_long_file_whose_reader_is_killed_gets_a_message_and_the_next_one_opens():
+    with pytest.raises(WorkbenchError, match="worker process was ended"):
+        songs.beside_window(10**6, partial(os._exit, 1)).result(60)
+    assert songs.beside_window(10**6, partial(songs.read_song, songs.DEMO)).result(60).times
 
 
 def test_a_crash_is_mentioned_once(qtbot, jam):

@@ -125,12 +125,14 @@ def _draw_chord(pen: _Engraver, clef: _Clef, heads: list[Head], x: float, colors
     for step, length in ledgers.items():
         pen.rule(x - 0.35, _height(clef, step), length + 0.7, 0, colors.muted)
     columns: list[int] = []  # the lowest step that each column of accidentals has reached
+    marks: list[int] = []  # the steps that have an octave mark; a neighbour a second below shares it
     for head, left in reversed(placed):
         y = _height(clef, head.step)
         pen.sign(_NOTEHEAD, left, y, colors.text)
-        if head.octaves:
+        if head.octaves and head.step + 1 not in marks:
+            marks.append(head.step)
             mark = "+" * (head.step in doubled) + _OCTAVE_MARKS[head.octaves]
-            pen.write(mark, left + width + 0.5, y, colors.accent)
+            pen.write(mark, max(left for _, left in placed) + width + 0.5, y, colors.accent)
         if head.accidental is not None:
             column = next((i for i, step in enumerate(columns) if step - head.step >= 6), len(columns))
             columns[column : column + 1] = [head.step]
