@@ -14,7 +14,7 @@ from dsp.container import MAX_SAMPLES, Contents
 from dsp.errors import CodecError
 from dsp.methods import get_method, make_settings
 from dsp.parallel import Runner
-from dsp.settings import Settings
+from dsp.settings import RATE, Settings
 
 MAX_LEVEL = 2.0**32
 _ALL_CORES = Runner()
@@ -26,12 +26,12 @@ def encode(samples: ArrayLike, rate: int, method: str | None = None, **values: f
     `values` are the method's settings: `bits`, `alpha`, `order` and `block`, or `kbps`. Without a `method`,
     `kbps` selects "compact" and anything else "lpc". Raises `CodecError` for what cannot be coded.
     """
-    return b"".join(encode_pieces(samples, make_settings(method, rate, **values)))
+    return b"".join(encode_pieces(samples, make_settings(method, int(RATE.check(rate)), **values)))
 
 
 def decode(data: bytes) -> tuple[Floats, int]:
     """Rebuild (float32 samples, rate): as many as were coded, with no delay. Raises `FormatError`."""
-    contents = container.read(bytes(data))
+    contents = container.read(data if isinstance(data, bytes) else bytes(memoryview(data)))
     return np.concatenate(list(decode_segments(contents))), contents.settings.rate
 
 

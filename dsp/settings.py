@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from numbers import Real
+from typing import cast
 
 from dsp.errors import SettingError
 
@@ -23,7 +24,8 @@ class Setting:
 
     def check(self, value: object) -> float:
         """The value as a file stores it, or a SettingError that gives the range."""
-        if isinstance(value, Real) and self.low <= (number := float(value)) <= self.high:
+        if isinstance(value, Real) and self.low <= cast(float, value) <= self.high:
+            number = float(value)
             if not self.whole:
                 return float(f"{number:.6g}")  # what survives a 32-bit float
             if number.is_integer():

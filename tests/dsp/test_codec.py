@@ -174,3 +174,14 @@ def test_no_corner_of_the_settings_blows_up(corpus, method):
     for clip, (bits, alpha, order, block) in zip(corpus, itertools.cycle(corners)):
         rebuilt = round_trip(clip, method, bits=bits, alpha=alpha, order=order, block=block)
         assert np.abs(rebuilt).max() <= 30 * np.abs(clip).max()
+
+
+@pytest.mark.parametrize(("rate", "bits"), [(None, 4), (8000, 10**400)], ids=["no rate", "huge"])
+def test_a_missing_rate_or_a_huge_number_is_a_setting_error(rate, bits):
+    with pytest.raises(dsp.SettingError):
+        dsp.encode([0.5], rate, bits=bits)
+
+
+def test_decode_does_not_take_a_number_for_a_size():
+    with pytest.raises(TypeError):
+        dsp.decode(10**11)
