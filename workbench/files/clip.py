@@ -13,6 +13,7 @@ import numpy as np
 from workbench.errors import WorkbenchError
 from workbench.files.mixdown import Mix
 from workbench.files.reader import AudioReader
+from workbench.files.resampling import resampled
 from workbench.files.spool import gather
 
 # Room for floats saved on an integer scale; anything larger is not sound.
@@ -78,7 +79,7 @@ def resampled_clip(clip: Clip, rate: int, progress: Progress | None = None) -> C
 
     if rate == clip.rate:
         return clip
-    return replace(clip, samples=gather(_resampled(chunks(), clip.rate, rate)), rate=rate)
+    return replace(clip, samples=gather(resampled(chunks(), clip.rate, rate)), rate=rate)
 
 
 @dataclass
@@ -102,7 +103,7 @@ class _Pass:
             rate = self.rate or reader.rate
             # The other thread must be done with the reader before that closes.
             with closing(_read_ahead(self._mono_chunks(reader))) as chunks:
-                samples = gather(_resampled(self._reported(chunks, reader), reader.rate, rate))
+                samples = gather(resampled(self._reported(chunks, reader), reader.rate, rate))
             mixing = self.mix.notice if self.mix and self.channel is None else ""
             notice = f"{reader.notice} {mixing}".strip()
         return Clip(samples, rate, self.path.name, self.path, reader.rate, reader.channels, notice)
@@ -147,19 +148,3 @@ def _read_ahead(chunks: Iterator[np.ndarray]) -> Generator[np.ndarray, None, Non
             yield chunk
             coming.append(thread.submit(next, chunks, None))
             chunk = coming.popleft().result()
-
-
-def _resampled(chunks: Iterable[np.ndarray], source_rate: int, rate: int) -> Iterator[np.ndarray]:
-    if rate == source_rate:
-        yield from chunks
-        return
-    import soxr
-
-    stream = soxr.ResampleStream(source_rate, rate, 1)
-    length = 0
-    for chunk in chunks:
-        length += len(chunk)
-        yield stream.resample_chunk(chunk)
-    # Silence is added if the whole file is shorter than one sample at the new rate.
-    padding = max(0, -(-source_rate // rate) - length)
-    yield stream.resample_chunk(np.zeros(padding, np.float32), last=True)

@@ -6,11 +6,12 @@ from typing import cast
 
 import av
 import numpy as np
-import soxr
 
 from dsp.arrays import stretch
 from dsp.codec import true_kbps
 from workbench.errors import WorkbenchError
+from workbench.files.resampling import resampled
+from workbench.files.spool import gather
 from workbench.files.wav import to_16_bits
 
 
@@ -58,9 +59,10 @@ def transcode(
     # These codecs take 16-bit samples, so louder input is turned down first and up again afterwards.
     gain = max(1.0, float(samples.max()), -float(samples.min()))
 
-    file, payload = _encode(peer, kbps, _at_rate(samples / gain, rate, peer_rate), peer_rate)
-    result = _at_rate(*_decode(peer, file), rate) * gain
-    return stretch(result, 0, len(samples), np.float32), true_kbps(payload, len(samples), rate)
+    given = gather(resampled([np.divide(samples, gain, dtype=np.float32)], rate, peer_rate))
+    file, payload = _encode(peer, kbps, given, peer_rate)
+    result = stretch(_decode(peer, file, rate), 0, len(samples), np.float32)
+    return result * gain, true_kbps(payload, len(samples), rate)
 
 
 def check_peer(codec: str, kbps: float | None) -> tuple[Peer, float]:
@@ -108,20 +110,11 @@ def _encode(peer: Peer, kbps: float, samples: np.ndarray, rate: int) -> tuple[by
     return file.getvalue(), payload
 
 
-def _decode(peer: Peer, file: bytes) -> tuple[np.ndarray, int]:
+def _decode(peer: Peer, file: bytes, rate: int) -> np.ndarray:
     with av.open(io.BytesIO(file), "r", peer.container) as container:
         as_floats = av.AudioResampler("fltp")
-        frames = [out for frame in container.decode(audio=0) for out in as_floats.resample(frame)]
-        rate = container.streams.audio[0].codec_context.rate
-    # Opus returns no frame for a clip that is shorter than its delay.
-    return np.concatenate([np.empty(0, np.float32), *(frame.to_ndarray()[0] for frame in frames)]), rate
-
-
-def _at_rate(samples: np.ndarray, source_rate: int, rate: int) -> np.ndarray:
-    if rate == source_rate:
-        return samples
-    # The padding keeps the last samples, even of a clip shorter than one at the new rate.
-    return soxr.resample(np.pad(samples, (0, source_rate // rate)), source_rate, rate)
+        chunks = (out.to_ndarray()[0] for it in container.decode(audio=0) for out in as_floats.resample(it))
+        return gather(resampled(chunks, container.streams.audio[0].codec_context.rate, rate))
 
 
 def _envelope(samples: np.ndarray, hop: int) -> np.ndarray:

@@ -12,6 +12,7 @@ import av
 import numpy as np
 
 from workbench.errors import WorkbenchError
+from workbench.files.ogg import is_cut_off_ogg
 from workbench.files.riff import Ending, find_ending, is_wav
 
 MAX_HOURS = 6
@@ -111,6 +112,8 @@ class AudioReader:
         options = {"protocol_whitelist": "none"}
         if is_wav(file):
             options |= self._wav_options(file)
+        else:
+            self._unfinished = is_cut_off_ogg(file, self._size)
         return av.open(file, "r", container_options=options, buffer_size=_READ_BYTES)
 
     def _wav_options(self, file: BufferedReader) -> dict[str, str]:

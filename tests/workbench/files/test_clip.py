@@ -87,14 +87,23 @@ def test_a_channel_can_be_chosen(saved, speech):
         load_clip(path, 8000, channel=2)
 
 
-@pytest.mark.parametrize(("container", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "mp3")])
+@pytest.mark.parametrize(
+    ("container", "codec"), [("wav", "pcm_s16le"), ("flac", "flac"), ("mp3", "mp3"), ("ogg", "libopus")]
+)
 def test_a_cut_off_file_gives_what_is_there_and_says_so(tmp_path, speech, container, codec):
     path = encode(tmp_path / "cut", speech, container, codec)
     whole = load_clip(path, 8000)
     os.truncate(path, path.stat().st_size // 2 | 1)
     cut = load_clip(path, 8000)
     assert np.array_equal(cut.samples[:20000], whole.samples[:20000])
-    assert f"using the {cut.seconds:.2f} s" in cut.notice
+    assert f"using the {cut.seconds:.2f} s" in cut.notice and not whole.notice
+
+
+@pytest.mark.parametrize("kept", [0, 3, 9, 200])
+def test_an_ogg_file_without_its_whole_last_page_is_cut_off(tmp_path, speech, kept):
+    path = encode(tmp_path / "cut", speech[:23000], "ogg", "libopus")
+    os.truncate(path, path.read_bytes().rindex(b"OggS") + kept)
+    assert "cut off" in load_clip(path, 8000).notice
 
 
 def test_a_header_without_sizes_and_tags_in_latin_1_do_no_harm(saved, speech):
