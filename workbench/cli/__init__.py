@@ -5,10 +5,12 @@ import os
 import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
 from workbench.errors import USER_ERRORS, describe
+from workbench.signals import ending_signals
 
 # Each is the function of that name, in the module of that name in this package.
 COMMANDS = (
@@ -32,7 +34,8 @@ def main() -> None:
     # Our threads already fill the cores, and starting BLAS's own slows every command.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Unwind as on Ctrl-C, so that no half-written file is left.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in ending_signals():
+        signal.signal(number, signal.default_int_handler)
     # Imports make many objects and no garbage, and at exit none needs collecting.
     gc.set_threshold(100_000)
     status = run(sys.argv[1:])
@@ -47,7 +50,7 @@ def run(arguments: list[str]) -> int:
             return _fail(f"there is no file or command {arguments[0]!r}; see workbench --help", 2)
         arguments = ["window", *arguments]
     app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback(help=_HELP, context_settings={"help_option_names": ["-h", "--help"]})(lambda: None)
+    app.callback(help=_HELP, context_settings={"help_option_names": ["-h", "--help"]})(_take_version)
     try:
         for name in arguments[:1] if arguments[0] in COMMANDS else COMMANDS:
             app.command()(getattr(import_module(f"{__name__}.{name}"), name))
@@ -58,6 +61,20 @@ def run(arguments: list[str]) -> int:
         return 130
     except USER_ERRORS as error:
         return _fail(describe(error), 1)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"workbench {version('lpc-midi-workbench')}")
+        raise typer.Exit
+
+
+def _take_version(
+    _: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    pass
 
 
 def _fail(message: str, status: int) -> int:

@@ -7,8 +7,8 @@ from workbench.cli.options import prepare, progress_bar
 
 
 def decode(
-    source: Annotated[Path, typer.Argument(metavar="IN.lpcw")],
-    output: Annotated[Path, typer.Argument(metavar="OUT.wav")],
+    source: Annotated[Path, typer.Argument(metavar="IN.lpcw", help="A coded file.")],
+    output: Annotated[Path, typer.Argument(metavar="OUT.wav", help="The WAV file to write.")],
 ) -> None:
     """Rebuild a WAV file from a .lpcw file."""
     from dsp.codec import decode_segments

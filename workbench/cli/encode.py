@@ -12,14 +12,16 @@ from workbench.errors import WorkbenchError
 @with_setting_flags
 def encode(
     source: Annotated[Path, typer.Argument(metavar="IN", help="Any audio file.")],
-    output: Annotated[Path, typer.Argument(metavar="OUT.lpcw")],
+    output: Annotated[Path, typer.Argument(metavar="OUT.lpcw", help="The coded file to write.")],
     method: Annotated[
-        str | None, typer.Option(help=f"{', '.join(METHODS)}.  [default: lpc, or compact with --kbps]")
+        str | None,
+        typer.Option(metavar="M", help=f"{', '.join(METHODS)}.  [default: lpc, or compact with --kbps]"),
     ] = None,
     rate: Annotated[
         str | None,
         typer.Option(
-            metavar="HZ", help="Sample rate to code at, or 'own' for the file's.  [default: as suits]"
+            metavar="HZ",
+            help="Sample rate to code at, or 'own' for the file's.  [default: 8000; compact picks]",
         ),
     ] = None,
     channel: Channel = None,

@@ -6,7 +6,7 @@ import typer
 from workbench.cli.options import prepare
 
 
-def info(source: Annotated[Path, typer.Argument(metavar="FILE.lpcw")]) -> None:
+def info(source: Annotated[Path, typer.Argument(metavar="FILE.lpcw", help="A coded file.")]) -> None:
     """Show a .lpcw file's settings, true bit rate and bits by field."""
     from dsp.codec import bits_by_field, true_kbps
     from dsp.methods import used_values

@@ -14,7 +14,8 @@ from dsp.settings import SETTINGS, Setting
 Command = TypeVar("Command", bound=Callable[..., None])
 
 Channel = Annotated[
-    int | None, typer.Option(min=1, help="Use this channel alone, counted from 1.  [default: mix them]")
+    int | None,
+    typer.Option(min=1, metavar="N", help="Use this channel alone, counted from 1.  [default: mix them]"),
 ]
 _QUIET_SECONDS = 0.5
 
@@ -24,7 +25,8 @@ def with_setting_flags(command: Command) -> Command:
 
     def flag(it: Setting) -> Any:
         kind: Any = int if it.whole else float
-        return Annotated[kind | None, typer.Option(help=f"{_range_help(it)}  [default: {it.default:g}]")]
+        about = f"{_range_help(it)}  [default: {it.default:g}]"
+        return Annotated[kind | None, typer.Option(metavar="N" if it.whole else "X", help=about)]
 
     return _with_flags(command, flag)
 

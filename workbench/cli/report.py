@@ -14,12 +14,12 @@ def report(
     source: Annotated[Path, typer.Argument(metavar="IN", help="Any audio file.")],
     out: Annotated[Path, typer.Option(metavar="FILE.pdf", help="The report to write.")],
     show_block: Annotated[
-        int, typer.Option(min=0, help="The block to draw, counted from 0.")
+        int, typer.Option(min=0, metavar="N", help="The block to draw, counted from 0.")
     ] = DEFAULT_BLOCK_NUMBER,
-    bits: Annotated[int, typer.Option(help="r for the block that is drawn.")] = 3,
-    alpha: Annotated[float, typer.Option(help="alpha for the block that is drawn.")] = 2,
-    order: Annotated[int, typer.Option(help=f"{ORDER.help}.")] = int(ORDER.default),
-    block: Annotated[int, typer.Option(help=f"{BLOCK.help}.")] = int(BLOCK.default),
+    bits: Annotated[int, typer.Option(metavar="N", help="r for the block that is drawn.")] = 3,
+    alpha: Annotated[float, typer.Option(metavar="X", help="alpha for the block that is drawn.")] = 2,
+    order: Annotated[int, typer.Option(metavar="N", help=f"{ORDER.help}.")] = int(ORDER.default),
+    block: Annotated[int, typer.Option(metavar="N", help=f"{BLOCK.help}.")] = int(BLOCK.default),
     rate: Annotated[int, typer.Option(metavar="HZ", help="Sample rate to code at.")] = int(RATE.default),
     channel: Channel = None,
 ) -> None:

@@ -11,7 +11,7 @@ from workbench.cli.options import Channel, prepare, progress_bar, with_setting_l
 
 @with_setting_lists
 def sweep(
-    sources: Annotated[list[Path], typer.Argument(metavar="IN...", help="Audio files, or folders of them.")],
+    sources: Annotated[list[Path], typer.Argument(metavar="IN", help="Audio files, or folders of them.")],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where sweep.csv and the figures go.")],
     method: Annotated[
         str,

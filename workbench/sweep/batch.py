@@ -1,7 +1,7 @@
 """A sweep of files and folders, written to a folder."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,9 +38,9 @@ def sweep_files(
     names = dict(zip(sources, map(str, paths), strict=True))
     files: dict[str, dict[Trial, Measures]] = {}
     seconds, failed, done = {}, set(), 0
-    with _made_if_used(folder), closing(sweep(sources, trials, ("kbps", *scores))) as batches:
+    with _made_if_used(folder):
         check_output(folder / "sweep.csv", paths)
-        for batch in batches:
+        for batch in sweep(sources, trials, ("kbps", *scores)):
             name = names[batch.source]
             if name not in failed and (batch.problem or (batch.notice and name not in files)):
                 tell(batch.problem or f"{name}: {batch.notice}")

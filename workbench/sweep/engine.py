@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -45,24 +45,18 @@ class Batch:
     seconds: float = 0
 
 
-def sweep(
-    sources: Iterable[Source], trials: Sequence[Trial], wanted: Collection[str]
-) -> Generator[Batch, None, None]:
-    """Measure every trial on every source, in order. Closing the iterator cancels the rest."""
+def sweep(sources: Iterable[Source], trials: Sequence[Trial], wanted: Collection[str]) -> Iterator[Batch]:
+    """Measure every trial on every source, in order. To cancel the rest, stop reading."""
     batches = list(_batches(trials))
     # Little is queued, so that other work for the children never waits long.
     pending: deque[tuple[Source, int, Future[_Measured]]] = deque()
-    try:
-        for source in sources:
-            for batch in batches:
-                pending.append((source, len(batch), background.submit(_measure, source, batch, wanted)))
-                if len(pending) > 2 * CORES:
-                    yield _outcome(*pending.popleft())
-        while pending:
-            yield _outcome(*pending.popleft())
-    finally:
-        for *_, future in pending:
-            future.cancel()
+    for source in sources:
+        for batch in batches:
+            pending.append((source, len(batch), background.submit(_measure, source, batch, wanted)))
+            if len(pending) > 2 * CORES:
+                yield _outcome(*pending.popleft())
+    while pending:
+        yield _outcome(*pending.popleft())
 
 
 def score_samples(source: Source, samples: np.ndarray, wanted: Collection[str]) -> Measures:

@@ -11,6 +11,7 @@ from PyQt5.QtWidgets import QApplication
 
 from workbench import background, compiling
 from workbench.preferences import Preferences
+from workbench.signals import ending_signals
 from workbench.ui import theme
 from workbench.ui.faults import FaultReporter
 from workbench.ui.threads import in_thread
@@ -20,7 +21,7 @@ from workbench.ui.window import MainWindow
 def run_window(path: Path | None) -> int:
     app = make_application()
     window = open_window(path)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in ending_signals():
         signal.signal(number, lambda *_: window.speech.post(app.closeAllWindows))
     try:
         return app.exec()

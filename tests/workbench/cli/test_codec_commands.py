@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -69,7 +70,7 @@ def test_a_failure_is_one_line_and_leaves_nothing_behind(command, tmp_path, monk
     assert (tmp_path / "in.wav").read_bytes() == SAMPLE.read_bytes()
 
 
-@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_encode_leaves_the_earlier_file_whole(speech, tmp_path, interruption):
     write_wav(tmp_path / "long.wav", [speech] * 250, 8000)
     (tmp_path / "out.lpcw").write_bytes(b"earlier")
@@ -80,6 +81,10 @@ def test_an_interrupted_encode_leaves_the_earlier_file_whole(speech, tmp_path, i
         assert process.wait(20) == 130
     assert sorted(path.name for path in tmp_path.iterdir()) == ["long.wav", "out.lpcw"]
     assert (tmp_path / "out.lpcw").read_bytes() == b"earlier"
+
+
+def test_the_version_can_be_asked_for(command):
+    assert command("--version") == (0, f"workbench {version('lpc-midi-workbench')}\n", "")
 
 
 def test_help_loads_nothing_heavy():

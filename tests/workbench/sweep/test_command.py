@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -87,10 +88,13 @@ def test_a_figure_that_cannot_be_written_leaves_the_earlier_table(command, tmp_p
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends SIGINT")
-def test_ctrl_c_ends_a_sweep_and_leaves_nothing(tmp_path):
+@pytest.mark.parametrize("delay", [0.03, 0.1, 0.5])  # while the children start, load and work
+def test_ctrl_c_ends_a_sweep_in_silence_and_leaves_nothing(tmp_path, delay):
     arguments = ["sweep", SAMPLE, "--out", tmp_path / "out", "--order", "2-32", "--bits", "1-16"]
-    with subprocess.Popen([sys.executable, "-m", "workbench", *arguments], stderr=subprocess.PIPE) as process:
+    sweep = [sys.executable, "-m", "workbench", *arguments]
+    with subprocess.Popen(sweep, stderr=subprocess.PIPE, start_new_session=True) as process:
         wait_until((tmp_path / "out").exists, "the sweep")
-        process.send_signal(signal.SIGINT)
-        assert process.wait(20) == 130
+        time.sleep(delay)
+        os.killpg(process.pid, signal.SIGINT)  # as a terminal does
+        assert (process.wait(20), process.stderr.read()) == (130, b"")
     assert not any(tmp_path.iterdir())
