@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from dsp.methods import make_settings
 from dsp.settings import Settings
 from workbench import background
 from workbench.files.atomic import atomic_output, check_output
@@ -26,21 +25,20 @@ def ask_and_save_report(tab: SpeechTab) -> None:
 
 
 def save_report(tab: SpeechTab, path: Path) -> None:
-    """On the open clip, with the sliders' r and alpha for the block that is drawn."""
-    model = tab.model
-    clip, source = model.clip, model.source
-    assert clip is not None and source is not None
-    values = {name: value for name, value in model.choice.values.items() if name != "kbps"}
-    settings = make_settings("lpc", clip.rate, **values)
-    audio: Clip | Path = clip
-    if not isinstance(source.origin, Path):  # a recording, or what an .lpcw file decodes to
-        audio = replace(clip, path=None)
-    elif isinstance(clip.samples, np.memmap):  # too long to copy
-        audio = source.origin
+    """On the open clip, as `lpc` would code it, with the sliders' r and alpha for the block that is drawn."""
+    source = tab.model.source
+    assert source is not None
+    choice = replace(tab.model.choice, method="lpc", held_rate=None)
 
     def write(progress: Progress) -> None:
+        clip = source.load(choice.rate_for(source), lambda _: progress(None))
         check_output(path, [clip.path])
-        making = background.submit(_make, audio, settings, source.channel, path.name)
+        audio: Clip | Path = clip
+        if not isinstance(source.origin, Path):  # a recording, or what an .lpcw file decodes to
+            audio = replace(clip, path=None)
+        elif isinstance(clip.samples, np.memmap):  # too long to copy
+            audio = source.origin
+        making = background.submit(_make, audio, choice.settings_at(clip.rate), source.channel, path.name)
         while not wait([making], _CANCEL_SECONDS).done:
             progress(None)
         with atomic_output(path, [clip.path]) as file:

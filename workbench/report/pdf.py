@@ -7,7 +7,7 @@ from pathlib import Path
 from matplotlib.backends.backend_pdf import PdfPages
 
 from dsp.parallel import Progress
-from dsp.settings import Settings
+from dsp.settings import BLOCK, ORDER, RATE, Settings
 from workbench.files.clip import Clip
 from workbench.files.names import printable
 from workbench.report import DEFAULT_BLOCK_NUMBER
@@ -39,8 +39,13 @@ def reproducing_command(
     clip: Clip, settings: Settings, name: str, channel: int | None, block_number: int
 ) -> list[str]:
     """For the folder that holds the clip. Folders are left out, since the report is for handing in."""
-    options = {key: getattr(settings, key) for key in ("bits", "alpha", "order", "block", "rate")}
-    options["show-block"] = block_number
+    options = {"bits": settings.bits, "alpha": settings.alpha}
+    # Defaults are left out, so that it mostly fits one line: shells differ in how a line is continued.
+    for setting in (ORDER, BLOCK, RATE):
+        if (value := getattr(settings, setting.name)) != setting.default:
+            options[setting.name] = value
+    if block_number != DEFAULT_BLOCK_NUMBER:
+        options["show-block"] = block_number
     if channel is not None:
         options["channel"] = channel + 1
     source = clip.name if clip.path else f"{Path(clip.name).stem}.wav"
