@@ -16,7 +16,8 @@ from PyQt5.QtWidgets import (
 from dsp.parallel import Runner
 from workbench.audio.programme import Track
 from workbench.lab.abx import SIGNIFICANCE, TRIALS, AbxTest, Scaled, level_matched, p_value
-from workbench.lab.snapshots import Snapshots, settings_label
+from workbench.lab.snapshots import Snapshots
+from workbench.speech.choice import settings_label
 from workbench.speech.model import SpeechModel
 from workbench.ui.threads import in_thread, when_done
 from workbench.ui.widgets import Switch, button, column, combo, label, row
@@ -112,7 +113,7 @@ class AbxPanel(QWidget):
         ]
         versions += [(item.label, item.track) for item in self._snapshots.items]
         names, tracks = zip(*(versions[box.currentIndex()] for box in self.choices.values()), strict=True)
-        region, source = timeline.region if timeline.looping else None, self._model.source
+        region, source = timeline.repeated, self._model.source
 
         def match() -> AbxTest:
             a, b = (

@@ -7,9 +7,11 @@ from PyQt5.QtGui import QColor, QPen
 from dsp.arrays import Floats
 from workbench.lab.block import Block
 from workbench.lab.chart import Canvas, Chart
+from workbench.lab.ticks import Ticks, round_ticks
 from workbench.ui import theme
 
 _SPECTRUM_DB = 90
+_PIXELS_PER_TICK = 45
 _CLOSEST_LEVELS = 3  # pixels; closer levels would only shade the chart
 
 
@@ -102,7 +104,7 @@ class SpectrumChart(BlockChart):
         canvas.axes(
             (0, hertz[-1]),
             (top - _SPECTRUM_DB, top),
-            _ticks(hertz[-1], 1000, " kHz"),
+            _ticks(canvas, hertz[-1], 1000, " kHz"),
             [(level, f"{level:.0f}") for level in (top - 20, top - 50, top - 80)],
         )
         canvas.curve(hertz, spectrum, theme.faded(colors.original, 0.5 if filters else 1), 1)
@@ -198,7 +200,8 @@ def _time_axes(canvas: Canvas, block: Block, *curves: Floats, ticks: bool = True
     low, high, span = values.min(), values.max(), len(times) * 1000 / block.rate
     room = 0.05 * (high - low) or abs(high) or 1.0
     heights = [(value, _brief(value)) for value in (low, high)]
-    canvas.axes((0, span), (low - room, high + room), _ticks(span, 1, " ms") if ticks else (), heights)
+    marks = _ticks(canvas, span, 1, " ms") if ticks else ()
+    canvas.axes((0, span), (low - room, high + room), marks, heights)
     return times
 
 
@@ -209,9 +212,5 @@ def _brief(value: float) -> str:
     return f"{value:.3f}" if 0.001 <= abs(value) < 0.01 else f"{value:.0e}".replace("e-0", "e-")
 
 
-def _ticks(end: float, scale: float, unit: str) -> list[tuple[float, str]]:
-    """Round values from 0 to `end`; the last one carries the unit."""
-    decade = 10 ** np.floor(np.log10(end / 4))
-    step = next(decade * each for each in (1, 2, 5, 10) if decade * each * 5.5 > end)
-    values = np.arange(0, end * 1.001, step)
-    return [(value, f"{value / scale:g}" + unit * bool(value == values[-1])) for value in values]
+def _ticks(canvas: Canvas, end: float, scale: float, unit: str) -> Ticks:
+    return round_ticks(0, end, min(5, canvas.area.width() / _PIXELS_PER_TICK), scale, unit)

@@ -9,12 +9,13 @@ from PyQt5.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
 from dsp.arrays import Floats
+from workbench.lab.ticks import Ticks
 from workbench.ui import theme
 
 Color = str | QColor
-Ticks = Sequence[tuple[float, str]]
 Values = Floats | Sequence[float]
 
+SMALL_TEXT = 0.88
 _HEADER, _FOOTER, _GUTTER = 24, 17, 46
 _FAR = 1e4  # pixels
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
@@ -30,7 +31,7 @@ class Canvas:
         self.area = bounds.adjusted(_GUTTER, _HEADER, -4, -_FOOTER)
         self._x = self._y = (0.0, 1.0)
         self._small = QFont(painter.font())
-        self._small.setPointSizeF(0.88 * self._small.pointSizeF())
+        self._small.setPointSizeF(SMALL_TEXT * self._small.pointSizeF())
         painter.setRenderHint(QPainter.Antialiasing)
 
     def heading(self, title: str, legend: Iterable[tuple[str, Color]] = ()) -> None:

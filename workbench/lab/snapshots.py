@@ -7,11 +7,10 @@ import numpy as np
 from psygnal import Signal
 
 from dsp.codec import true_kbps
-from dsp.methods import get_method
 from dsp.parallel import Runner
-from dsp.settings import KBPS, RATE, Settings
 from workbench.audio.programme import Track
 from workbench.files.clip import Clip
+from workbench.speech.choice import settings_label
 from workbench.speech.rendering import Measures, Rendering
 from workbench.speech.source import Source
 
@@ -48,18 +47,6 @@ class Snapshots:
     def clear(self) -> None:
         self.items = []
         self.changed.emit()
-
-
-def settings_label(settings: Settings) -> str:
-    """The method and its values; order, block and sample rate only where they are not the default."""
-    parts = [settings.method]
-    for setting in get_method(settings.method).settings:
-        value = getattr(settings, setting.name)
-        if setting is KBPS:
-            parts[0] += f" {value:g}k"  # as the other codecs are named
-        elif setting.name not in ("order", "block") or value != setting.default:
-            parts.append(f"{setting.label} {value:g}")
-    return ", ".join(parts + [f"{settings.rate / 1000:g} kHz"] * (settings.rate != RATE.default))
 
 
 def of_rendering(rendering: Rendering, measures: Measures | None) -> Snapshot:

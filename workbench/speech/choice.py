@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from dsp.methods import DEFAULT_METHOD, METHODS, get_method, make_settings
-from dsp.settings import SETTINGS, Settings
+from dsp.settings import KBPS, RATE, SETTINGS, Settings
 from workbench.preferences import Preferences
 from workbench.speech.source import Source
 
@@ -51,3 +51,15 @@ class Choice:
 
     def _used(self) -> dict[str, float]:
         return {it.name: self.values[it.name] for it in get_method(self.method).settings}
+
+
+def settings_label(settings: Settings) -> str:
+    """The method and its values; order, block and sample rate only where they are not the default."""
+    parts = [settings.method]
+    for setting in get_method(settings.method).settings:
+        value = getattr(settings, setting.name)
+        if setting is KBPS:
+            parts[0] += f" {value:g}k"  # as the other codecs are named
+        elif setting.name not in ("order", "block") or value != setting.default:
+            parts.append(f"{setting.label} {value:g}")
+    return ", ".join(parts + [f"{settings.rate / 1000:g} kHz"] * (settings.rate != RATE.default))

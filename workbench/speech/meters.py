@@ -33,7 +33,7 @@ class Meters(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(4)
         for place, name in enumerate(_METERS):
-            self.figures[name].setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 18))
+            self.figures[name].setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 15))
             grid.addLayout(column(self.figures[name], self._captions[name], spacing=0), *divmod(place, 3))
         model.measures_changed.connect(self._show)
 
@@ -42,7 +42,7 @@ class Meters(QWidget):
         if measures := self._model.measures:
             texts = {
                 "kbps": f"{measures.kbps:.{2 if measures.kbps < 10 else 1}f}",
-                "ratio": f"{measures.ratio:.1f} : 1",
+                "ratio": f"{measures.ratio:.{1 if measures.ratio < 100 else 0}f} : 1",
                 "repaired": f"{len(measures.repaired)}",
                 "snr": _decibels(measures.sums.snr_db),
                 "segmental": _decibels(measures.sums.segmental_snr_db),

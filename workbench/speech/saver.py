@@ -14,6 +14,7 @@ from workbench.files.atomic import check_output
 from workbench.files.lpcw import write_lpcw
 from workbench.files.wav import write_wav
 from workbench.speech.activity_bar import ActivityBar
+from workbench.speech.choice import settings_label
 from workbench.speech.model import Activity, SpeechModel
 from workbench.ui.dialogs import ask_where_to_save
 from workbench.ui.threads import when_done
@@ -34,7 +35,8 @@ class Saver(ActivityBar):
 
     def ask_and_save(self, suffix: str) -> None:
         if rendering := self._model.rendering:
-            name = f"{Path(rendering.clip.name).stem}-{rendering.settings.method}{suffix}"
+            settings = settings_label(rendering.settings).replace(", ", "-").replace(" ", "")
+            name = f"{Path(rendering.clip.name).stem}-{settings}{suffix}"
             if path := ask_where_to_save(self, self._model.preferences, "Save the reconstruction", name):
                 self.save(path)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from PyQt5.QtCore import Qt
+from PyQt5.QtCore import Qt, QTimer
 from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import (
     QAbstractButton,
@@ -62,8 +62,8 @@ class SpeechTab(QWidget):
         middle.addWidget(self._cards["drawer"], 3)
         panes = row(middle, self._cards["side"])
         panes.setStretch(0, 1)
-        body = _scrolling(panes)
-        bottom = row(self.controls, self.meters, spacing=36, margin=12)
+        self._body = body = _scrolling(panes)
+        bottom = row(self.controls, self.meters, spacing=16, margin=12)
         bottom.setStretch(0, 1)
         layout = column(header, self.banner, body, card(bottom))
         layout.setContentsMargins(12, 6, 12, 12)
@@ -73,6 +73,7 @@ class SpeechTab(QWidget):
             each.hide()
 
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setFocusProxy(self.waveforms)
         self._add_shortcuts()
         model.message.connect(self.banner.say)
         model.activity_changed.connect(self.loading.display)
@@ -119,6 +120,8 @@ class SpeechTab(QWidget):
         self.build_pane(key).setVisible(shown)
         if pane.place in self._cards:
             self._cards[pane.place].setVisible(shown)
+            if shown:  # once the layout has made room for it
+                QTimer.singleShot(0, partial(self._body.ensureWidgetVisible, self._cards[pane.place], 0, 0))
         else:
             self._middle.setStretch(0, 4 if shown else 2)
         self.model.preferences.set(
@@ -156,9 +159,11 @@ class SpeechTab(QWidget):
 
     def _space(self) -> None:
         # Only the Tab key gives our buttons the focus, so whoever is on one means to press it.
+        # In a switch the arrow keys have done that already.
         focused = QApplication.focusWidget()
-        if isinstance(focused, QAbstractButton) and focused.focusPolicy() == Qt.FocusPolicy.TabFocus:
-            focused.click()
+        button = focused if isinstance(focused, QAbstractButton) and not focused.group() else None
+        if button and button.focusPolicy() == Qt.FocusPolicy.TabFocus:
+            button.click()
         else:
             self.model.timeline.toggle()
 

@@ -1,13 +1,14 @@
 """The base of every view that lies along the clip's time axis."""
 
 from PyQt5.QtCore import QRect, QRectF, Qt
-from PyQt5.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PyQt5.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PyQt5.QtWidgets import QApplication, QWidget
 
 from workbench.speech.timeline import Timeline
 from workbench.ui import theme
 
 _GRAB_PIXELS = 6
+_BY_TAB = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
 
 
 class TimeView(QWidget):
@@ -18,8 +19,9 @@ class TimeView(QWidget):
         self.timeline = timeline
         self._pressed_x = self._playhead_x = 0
         self._anchor = 0.0
+        self._reached_by_tab = False
         self._dragged: tuple[float, float] | None = None
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setToolTip(
             "Click or ← → to move the playhead. Drag, or [ and ], to loop a part.\n"
@@ -54,7 +56,7 @@ class TimeView(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colors.panel))
             self.paint_content(painter)
-            if region := self._dragged or (self.timeline.region if self.timeline.looping else None):
+            if region := self._dragged or self.timeline.repeated:
                 left, right = sorted(map(self.x_at, region))
                 painter.fillRect(
                     QRectF(left, 0, right - left, self.height()), theme.faded(colors.accent, 0.13)
@@ -62,13 +64,18 @@ class TimeView(QWidget):
                 for x in (left, right):
                     painter.fillRect(QRectF(x - 0.5, 0, 1, self.height()), QColor(colors.accent))
             self._playhead_x = round(self.x_at(self.timeline.position))
-            color = colors.accent if self.hasFocus() else colors.text
+            color = colors.accent if self.hasFocus() and self._reached_by_tab else colors.text
             painter.fillRect(self._playhead_x - 1, 0, 2, self.height(), QColor(color))
+
+    def focusInEvent(self, event: QFocusEvent | None) -> None:
+        assert event is not None
+        self._reached_by_tab = event.reason() in _BY_TAB
+        self.update()
 
     def mousePressEvent(self, event: QMouseEvent | None) -> None:
         assert event is not None
         self._pressed_x, self._anchor = event.x(), self.seconds_at(event.x())
-        if (region := self.timeline.region) and self.timeline.looping:
+        if region := self.timeline.repeated:
             for edge, other in (region, region[::-1]):
                 if abs(self.x_at(edge) - event.x()) <= _GRAB_PIXELS:
                     self._anchor = other

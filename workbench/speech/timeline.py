@@ -27,6 +27,11 @@ class Timeline:
         self.region: tuple[float, float] | None = None
         """What repeats while `looping`; None is the whole clip."""
 
+    @property
+    def repeated(self) -> tuple[float, float] | None:
+        """The region, unless repeating is off: it is then out of sight, and counts for nothing."""
+        return self.region if self.looping else None
+
     def reset(self, duration: float) -> None:
         self.duration = duration
         self.select(None)

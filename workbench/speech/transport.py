@@ -29,7 +29,7 @@ class Transport(QWidget):
         self.loop.setCheckable(True)
         self.loop.clicked.connect(timeline.set_looping)
         self._time = label(role="muted", tooltip="The playhead's place, and the clip's length")
-        self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000:00.0 / 000:00"))
+        self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000:00.0 / 000:00.0"))
         options = {
             name: (name.capitalize(), f"{tip} ({key})") for key, (name, tip) in enumerate(_HEARD.items(), 1)
         }
@@ -88,7 +88,7 @@ class Transport(QWidget):
         (self._follower.start if self._timeline.playing else self._follower.stop)()
 
     def _show_state(self) -> None:
-        self._time.setText(f"{clock(self._timeline.position, 1)} / {clock(self._timeline.duration, 0)}")
+        self._time.setText(f"{clock(self._timeline.position, 1)} / {clock(self._timeline.duration, 1)}")
         self.loop.setChecked(self._timeline.looping)
         self.heard.show_value(self._model.listening if self._model.auditioned is None else None)
         limiting = self._model.engine.player.limiting and not self._model.blind

@@ -11,14 +11,16 @@ from PyQt5.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixma
 
 from workbench.lab.chart import Canvas, Chart
 from workbench.lab.snapshots import Snapshot
+from workbench.lab.ticks import decade_ticks, octave_ticks, round_ticks
 from workbench.sweep.plan import Trial
 from workbench.sweep.points import Curve, Grid, Measures, Points, Score, drawable
 from workbench.ui import theme
 
 Item = Trial | Snapshot
-Ticks = list[tuple[float, str]]
 
 _REACH_PIXELS = 18
+_PIN_RADIUS = 7
+_NAMED_BITS = (1, 4, 8, 12, 16)
 _GREEN = "#3fa56f"
 # Viridis, from worst to best.
 _HEAT = np.array([(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)])
@@ -82,9 +84,10 @@ class ScoreChart(Chart):
             painter.setRenderHint(QPainter.Antialiasing)
             for item, width in self._marks:
                 if item in self.places:
+                    radius = _PIN_RADIUS + 3 if isinstance(item, Snapshot) else 5.5
                     for color, extra in ((theme.colors().panel, 2), (theme.colors().text, 0)):
                         painter.setPen(QPen(QColor(color), width + extra))
-                        painter.drawEllipse(self.places[item], 5.5, 5.5)
+                        painter.drawEllipse(self.places[item], radius, radius)
 
     def mouseMoveEvent(self, event: QMouseEvent | None) -> None:
         item = event and self._item_at(event.localPos())
@@ -128,15 +131,17 @@ class ScoreChart(Chart):
         )
         pin_ys = self._heights([drawable(it, name) for it in scene.pins.values()])
         xs, ys = (np.concatenate(parts) for parts in zip((pin_xs, pin_ys), *lines, strict=True))
-        canvas.heading(
-            self.score.label, [("against kbit/s" if scene.against_rate else "against r", colors.muted)]
-        )
+        canvas.heading(self.score.label)
         if np.isnan(ys).all() or np.isnan(xs).all():
             self._say_why_empty(canvas)
             return
         x_range, y_range = _padded(xs, 1), _padded(ys, 1 if self.score.is_error else 0.01)
-        y_ticks = _decade_ticks(*y_range) if self.score.is_error else _round_ticks(*y_range, 5)
-        x_ticks = _octave_ticks(*x_range) if scene.against_rate else [(r, str(r)) for r in (1, 4, 8, 12, 16)]
+        y_ticks = decade_ticks(*y_range) if self.score.is_error else round_ticks(*y_range, 5)
+        x_ticks = (
+            octave_ticks(*x_range, canvas.area.width() / 20)
+            if scene.against_rate
+            else [(r, str(r)) for r in _NAMED_BITS]
+        )
         canvas.axes(x_range, y_range, x_ticks, y_ticks)
         canvas.rules([height for height, _ in y_ticks], theme.faded(colors.line, 0.6))
         for index, (curve, (x, y)) in enumerate(zip(scene.curves, lines, strict=True)):
@@ -159,7 +164,7 @@ class ScoreChart(Chart):
                 canvas.rules([y], colors.muted, Qt.PenStyle.DashLine)
                 x = np.interp(0.93 - 0.09 * (number - 1) % 0.85, (0, 1), x_range)
             self.places[snapshot] = canvas.point(x, y)
-            canvas.dots([x], [y], colors.text, 7)
+            canvas.dots([x], [y], colors.text, _PIN_RADIUS)
             canvas.note(str(number), colors.panel, self.places[snapshot])
 
     def _draw_map(self, canvas: Canvas, grid: Grid) -> None:
@@ -173,7 +178,7 @@ class ScoreChart(Chart):
         goodness = self._heights(values) * (-1 if self.score.is_error else 1)
         stops = np.linspace(np.nanmin(goodness), np.nanmax(goodness), len(_HEAT))
         shades = np.stack([np.interp(np.nan_to_num(goodness), stops, channel) for channel in _HEAT.T], -1)
-        x_ticks = [(index + 0.5, f"{x:g}") for index, x in enumerate(grid.xs) if x == 1 or x % 4 == 0]
+        x_ticks = [(index + 0.5, f"{x:g}") for index, x in enumerate(grid.xs) if x in _NAMED_BITS]
         y_ticks = [(index + 0.5, f"{y:g}") for index, y in enumerate(grid.ys)]
         canvas.axes((0, len(grid.xs)), (0, len(grid.ys)), x_ticks, y_ticks)
         canvas.painter.setRenderHint(QPainter.Antialiasing, False)
@@ -194,23 +199,3 @@ def _padded(values: np.ndarray, least_width: float) -> tuple[float, float]:
     low, high = np.nanmin(values), np.nanmax(values)
     half = 0.55 * max(high - low, least_width)
     return (low + high) / 2 - half, (low + high) / 2 + half
-
-
-def _multiples(low: float, high: float, step: float) -> np.ndarray:
-    return np.arange(math.ceil(low / step), math.floor(high / step) + 1) * step
-
-
-def _round_ticks(low: float, high: float, most: int) -> Ticks:
-    decade = 10 ** math.floor(math.log10((high - low) / most))
-    step = next(factor * decade for factor in (1, 2, 5, 10) if (high - low) / (factor * decade) <= most)
-    return [(value, f"{value:.4g}") for value in _multiples(low, high, step)]
-
-
-def _decade_ticks(low: float, high: float) -> Ticks:
-    return [(power, f"1e{power}") for power in _multiples(low, high, math.ceil((high - low) / 5))]
-
-
-def _octave_ticks(low: float, high: float) -> Ticks:
-    return [
-        (power, f"{2.0**power:.0f}") for power in _multiples(max(low, 0), high, math.ceil((high - low) / 8))
-    ]

@@ -160,7 +160,11 @@ def _map_figure(grid: Grid, points: Points, scores: Sequence[str], title: str) -
             (colormaps["viridis_r"], LogNorm()) if score.is_error else (colormaps["viridis"], None)
         )
         image = axes.imshow(values, colors, scale, aspect="auto", origin="lower", interpolation="nearest")
-        figure.colorbar(image, format="%.0e" if score.is_error else None, pad=0.03).minorticks_off()
+        bar = figure.colorbar(image, pad=0.03)
+        if score.is_error:  # the range may hold no power of ten
+            bar.set_ticks(np.geomspace(*image.get_clim(), 4).tolist())
+            bar.formatter = FormatStrFormatter("%.1e")
+        bar.minorticks_off()
         axes.grid(False)
         for axis, setting, ticks in ((axes.xaxis, grid.x_name, grid.xs), (axes.yaxis, grid.y_name, grid.ys)):
             shown = range(0, len(ticks), -(-len(ticks) // _MAX_CELL_LABELS))

@@ -142,7 +142,7 @@ class SweepModel:
         self._worker.submit(lambda check: self._run(request, results, check), delay)
 
     def _excerpt_of(self, clip: Clip) -> Excerpt:
-        start, stop = (round(time * clip.rate) for time in self.speech.timeline.region or (0, clip.seconds))
+        start, stop = (round(time * clip.rate) for time in self.speech.timeline.repeated or (0, clip.seconds))
         start = min(start, clip.length - 1)
         return Excerpt(clip, start, min(max(stop, start + 1), start + MAX_SECONDS * clip.rate, clip.length))
 

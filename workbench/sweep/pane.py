@@ -1,10 +1,13 @@
 """The sweep pane: every score side by side, so that MSE is never seen alone."""
 
+import html
+from collections.abc import Sequence
+
 from PyQt5.QtCore import Qt, pyqtSlot
 from PyQt5.QtGui import QFocusEvent, QHideEvent, QKeyEvent, QShowEvent
-from PyQt5.QtWidgets import QProgressBar, QSizePolicy, QWidget
+from PyQt5.QtWidgets import QLabel, QProgressBar, QSizePolicy, QWidget
 
-from workbench.lab.chart import Canvas, Chart
+from workbench.lab.chart import SMALL_TEXT
 from workbench.lab.snapshots import Snapshot
 from workbench.sweep.charts import Item, Scene, ScoreChart, curve_color
 from workbench.sweep.model import SweepModel
@@ -22,15 +25,20 @@ _VIEWS = {
 _STEPS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Down: (-1, 0), Qt.Key.Key_Up: (1, 0)}
 
 
-class Legend(Chart):
-    def __init__(self) -> None:
-        super().__init__("Legend", "What each colour and number stands for")
-        self.setFixedHeight(20)
-        self.title = ""
-        self.entries: list[tuple[str, str]] = []
+class Legend(QLabel):
+    """Names in their colours, on as many lines as they need."""
 
-    def draw(self, canvas: Canvas) -> None:
-        canvas.heading(self.title, self.entries)
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setWordWrap(True)
+        self.setStyleSheet(f"QLabel {{ font-size: {SMALL_TEXT * self.font().pointSizeF():.1f}pt; }}")
+
+    def display(self, title: str, entries: Sequence[tuple[str, str]]) -> None:
+        names = [f"<b>{title}</b>"] if title else []
+        for name, color in entries:
+            names.append(f"<nobr style='color: {color}'>{html.escape(name)}</nobr>")
+        self.setText("&nbsp;&nbsp; ".join(names))
 
 
 class SweepPane(QWidget):
@@ -47,6 +55,8 @@ class SweepPane(QWidget):
         self._bar.setFixedWidth(90)
         self.stop = IconButton("mdi6.close", "Stop the sweep")
         self.resume = IconButton("mdi6.refresh", "Measure the remaining points")
+        for each in (self.stop, self.resume):
+            each.setStyleSheet("QToolButton { padding: 0; }")
         self.stop.clicked.connect(model.stop)
         self.resume.clicked.connect(model.resume)
         self.charts = {name: ScoreChart(SCORES[name]) for name in model.scores}
@@ -54,9 +64,12 @@ class SweepPane(QWidget):
             chart.pointed.connect(self._point_at)
             chart.picked.connect(model.play)
 
-        header = row(self.views, self._legend, self._bar, self.stop, self.resume, spacing=12)
-        footer = row(self.readout, self._subject)
+        header = row(self.views, self._legend, spacing=12)
+        header.setStretch(1, 1)
+        header.setAlignment(self.views, Qt.AlignmentFlag.AlignTop)
+        footer = row(self.readout, self._subject, self._bar, self.stop, self.resume)
         footer.setStretch(0, 1)
+        footer.addStrut(self.stop.sizeHint().height())  # the charts keep their size when a sweep ends
         layout = column(header, row(*self.charts.values(), spacing=10), footer, spacing=6)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -119,15 +132,13 @@ class SweepPane(QWidget):
         self._scene = scene = self._make_scene()
         for chart in self.charts.values():
             chart.display(scene)
-        self._legend.title = "" if scene.against_rate or not model.trials else model.trials[0].method
         if scene.grid:
-            self._legend.entries = [("r across, alpha up; brighter is better", theme.colors().muted)]
+            entries = [("r across, alpha up; brighter is better", theme.colors().muted)]
         else:
-            self._legend.entries = [(f"● {it.label}", curve_color(i)) for i, it in enumerate(scene.curves)]
-            self._legend.entries += [
-                (f"({i}) {it.label}", theme.colors().text) for i, it in enumerate(scene.pins, 1)
-            ]
-        self._legend.update()
+            entries = [(f"● {it.label}", curve_color(i)) for i, it in enumerate(scene.curves)]
+            entries += [(f"({i}) {it.label}", theme.colors().text) for i, it in enumerate(scene.pins, 1)]
+        title = "" if scene.against_rate or not model.trials else model.trials[0].method
+        self._legend.display(title, entries)
         self._bar.setValue(round(100 * (model.progress or 0)))
         for widget in (self._bar, self.stop):
             widget.setVisible(model.progress is not None)

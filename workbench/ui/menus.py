@@ -31,10 +31,11 @@ _KEYS = {
         "L": "Repeat on or off",
         "[ ]": "Start or end the loop at the playhead",
         "+ - 0": "Zoom in, out, or to the whole clip",
-        "Home": "Back to the start",
+        "← → Home": "Move the playhead",
         "Ctrl+1…5": "Open or close a pane",
         ", . < > /": "Block: step, step through repairs, stay",
         "P R": "Listening: pin, record",
+        "A X B": "Blind test: listen; with Shift, answer",
     },
     "Jam": {"F11": "Full-screen stage view"},
     "Everywhere": {
@@ -85,7 +86,13 @@ class Menus:
         save_button = IconButton("mdi6.content-save-outline", "Save what the codec made of the clip", "Save")
         save_button.setMenu(saves)
         save_button.setPopupMode(QToolButton.InstantPopup)
-        window.tabs.currentChanged.connect(lambda index: save_button.setVisible(index == 0))
+
+        def offer_saves(index: int) -> None:
+            save_button.setVisible(index == 0)
+            for action in saves.actions():
+                action.setEnabled(index == 0)
+
+        window.tabs.currentChanged.connect(offer_saves)
         corner = QWidget()
         layout = row(open_button, save_button, spacing=2)
         layout.setContentsMargins(0, 0, 12, 0)

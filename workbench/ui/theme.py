@@ -157,6 +157,7 @@ def apply(name: str) -> None:
     if not app.styleSheet():
         app.setStyle("Fusion")
         QDir.addSearchPath("assets", str(ASSETS))
+    app.setStyleSheet("")  # Qt takes three times as long to replace one sheet with another
     app.setPalette(palette)
     app.setStyleSheet(_STYLE.format(**asdict(c)))
     signals.changed.emit()

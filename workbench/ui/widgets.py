@@ -157,6 +157,7 @@ class Switch(QFrame):
         for value, each in self.buttons.items():
             each.setCheckable(True)
             each.clicked.connect(lambda _, value=value: self.chosen.emit(value))
+            each.toggled.connect(self._lead_tab_to_chosen)
             self._group.addButton(each)
         self.setLayout(row(*self.buttons.values(), spacing=0, margin=2))
         self.show_value(next(iter(options)))
@@ -173,6 +174,12 @@ class Switch(QFrame):
 
     def choose(self, value: str) -> None:
         self.buttons[value].click()
+
+    def _lead_tab_to_chosen(self) -> None:
+        """Qt would enter at the first button, from which an arrow key chooses the wrong neighbour."""
+        if any(each.isChecked() for each in self.buttons.values()):
+            for each in self.buttons.values():
+                each.setFocusPolicy(Qt.FocusPolicy.TabFocus if each.isChecked() else Qt.FocusPolicy.NoFocus)
 
 
 class Slider(QSlider):

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PyQt5.QtCore import QByteArray, Qt, QTimer
+from PyQt5.QtCore import QByteArray, QSize, Qt, QTimer
 from PyQt5.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PyQt5.QtWidgets import QMainWindow, QMessageBox, QTabWidget, QWidget
 
@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 TITLE = "LPC and MIDI Workbench"
 JAM_ENDINGS = (".mid", ".midi", ".kar", ".jam")
 _POLL_MILLISECONDS = 500
+_FIRST_SIZE, _ROOM_FOR_FRAME = QSize(1180, 700), QSize(4, 32)
 
 
 class MainWindow(QMainWindow):
@@ -63,7 +64,9 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(TITLE)
         self.setWindowIcon(QIcon(str(ASSETS / "icon.svg")))
         self.setAcceptDrops(True)
-        self.resize(1180, 700)
+        screen = self.screen()
+        assert screen is not None
+        self.resize(_FIRST_SIZE.boundedTo(screen.availableSize() - _ROOM_FOR_FRAME))
         self.restoreGeometry(
             QByteArray.fromBase64(preferences.get("window.geometry", "").encode(errors="ignore"))
         )

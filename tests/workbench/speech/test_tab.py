@@ -216,3 +216,28 @@ def test_a_click_on_a_slider_goes_straight_there_and_to_a_round_block_length(win
     controls.more.panel.hide()
     values = window.speech.choice.values
     assert values["bits"] == 16 and values["block"] in (520, 530, 540)
+
+
+def test_the_arrows_move_the_playhead_from_the_start_and_after_a_click(window, qtbot):
+    tab, timeline = window.speech_tab, window.speech.timeline
+    qtbot.keyClick(window.focusWidget(), Qt.Key_Right)
+    assert timeline.position == pytest.approx(timeline.duration / 50)
+    tab.controls.sliders["bits"].slider.setFocus()
+    qtbot.mouseClick(tab.waveforms, Qt.LeftButton)
+    qtbot.keyClick(window.focusWidget(), Qt.Key_Left)
+    assert timeline.position == pytest.approx(0.48 * timeline.duration, abs=0.02)
+
+
+def test_tab_enters_a_switch_at_its_choice_and_space_then_plays(window, qtbot):
+    window.speech_tab.transport.output.setFocus()
+    for key in (Qt.Key_Tab, Qt.Key_Right, Qt.Key_Space):
+        qtbot.keyClick(window.focusWidget(), key)
+    assert window.speech.choice.method == "closed-loop" and window.speech.timeline.playing
+
+
+def test_the_name_offered_for_a_save_tells_the_settings(window, monkeypatch):
+    offered = []
+    monkeypatch.setattr("workbench.speech.saver.ask_where_to_save", lambda *given: offered.append(given[-1]))
+    window.speech.choose(bits=6, alpha=2.5)
+    window.speech_tab.saver.ask_and_save(".wav")
+    assert offered == ["speech-lpc-r6-alpha2.5.wav"]

@@ -78,3 +78,8 @@ def test_a_sweep_can_be_stopped_and_resumed_and_rests_while_closed(qtbot, window
     assert pane.model.progress is None
     window.speech_tab.open_pane("sweeps")
     assert {trial.order for trial in finished(qtbot, pane)} == {12}
+
+
+def test_a_region_that_no_longer_repeats_is_not_what_is_measured(window, pane):
+    window.speech.timeline.set_looping(False)
+    assert (pane.model.excerpt.start, pane.model.excerpt.stop) == (0, window.speech.clip.length)

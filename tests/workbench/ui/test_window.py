@@ -2,8 +2,8 @@ import sys
 import threading
 
 import pytest
-from PyQt5.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
-from PyQt5.QtGui import QDropEvent
+from PyQt5.QtCore import QMimeData, QPointF, QSize, Qt, QTimer, QUrl
+from PyQt5.QtGui import QDropEvent, QScreen
 from PyQt5.QtWidgets import (
     QAbstractButton,
     QAbstractSpinBox,
@@ -132,3 +132,19 @@ def test_settings_that_cannot_be_kept_are_mentioned_once(window, home):
         window._poll()
         told.append("will not be remembered" in window.banner.text())
     assert told == [True, False]
+
+
+def test_it_fits_a_1080_line_screen_at_200_percent_and_scrolls_to_a_pane(make_window, qtbot, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(960, 540))
+    window = make_window()
+    pane = window.speech_tab.open_pane("block")
+    qtbot.waitUntil(lambda: pane.visibleRegion().boundingRect() == pane.rect())
+    assert window.width() <= 960 and window.height() <= 540
+
+
+def test_the_jam_tab_does_not_offer_to_save_speech(window):
+    (save,) = [it for it in window.menus.file.actions() if "WAV" in it.text()]
+    window.tabs.setCurrentIndex(1)
+    assert not save.isEnabled()
+    window.tabs.setCurrentIndex(0)
+    assert save.isEnabled()
