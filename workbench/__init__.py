@@ -1,0 +1,4 @@
+import logging
+
+# It would tell the terminal of each font weight that is missing, and of its own cache.
+logging.getLogger("matplotlib").setLevel(logging.ERROR)

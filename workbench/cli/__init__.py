@@ -1,6 +1,7 @@
 """The `workbench` command. Its modules import what is heavy only when they run, so that `--help` is quick."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -36,6 +37,9 @@ def main() -> None:
     # Unwind as on Ctrl-C, so that no half-written file is left.
     for number in ending_signals():
         signal.signal(number, signal.default_int_handler)
+    # A pipe may have a narrow encoding, as on Windows, which lacks the letters of a file's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Imports make many objects and no garbage, and at exit none needs collecting.
     gc.set_threshold(100_000)
     status = run(sys.argv[1:])

@@ -1,7 +1,6 @@
 """A sweep's points as matplotlib figures. The report draws its curves with these too."""
 
 import io
-import logging
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -56,7 +55,6 @@ _STYLE: Any = {
 @contextmanager
 def house_style(name: str = "") -> Iterator[None]:
     """The same look whatever the user's matplotlibrc says, with fonts in which `name` can be written."""
-    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # it reports each missing weight
     style, extra = dict(rcParamsDefault) | _STYLE, _fonts_for(name)
     style["font.family"] = [_FONT, *extra]
     if any(Path(path).suffix.lower() != ".ttf" for path in extra.values()):

@@ -1,7 +1,10 @@
 import io
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 import warnings
 from dataclasses import replace
 
@@ -87,3 +90,11 @@ def test_a_name_that_the_usual_font_lacks_is_written_in_another():
         page.command([name])
         page.figure.savefig(figure, format="pdf")
     assert b"LastResort" not in figure.getvalue()
+
+
+def test_a_narrow_encoding_and_no_folder_for_matplotlib_make_no_noise(tmp_path):
+    (tmp_path / "file").touch()
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252", "MPLCONFIGDIR": str(tmp_path / "file" / "no")}
+    report = [sys.executable, "-m", "workbench", "report", ASSETS / "speech.wav", "--out", "音.pdf"]
+    result = subprocess.run(report, cwd=tmp_path, env=variables, capture_output=True)
+    assert (result.returncode, result.stderr) == (0, b"")
