@@ -3,7 +3,7 @@
 from functools import partial
 
 from PyQt5.QtCore import Qt, QTimer
-from PyQt5.QtGui import QHideEvent, QKeySequence
+from PyQt5.QtGui import QHideEvent
 from PyQt5.QtWidgets import (
     QFormLayout,
     QLayout,
@@ -20,7 +20,7 @@ from workbench.lab.snapshots import Snapshots
 from workbench.speech.choice import settings_label
 from workbench.speech.model import SpeechModel
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import Switch, button, column, combo, label, row
+from workbench.ui.widgets import Switch, button, column, combo, give_key, label, row
 
 # Without a gap, a switch between equal sounds would be seamless and give X away.
 _GAP_MILLISECONDS = 90
@@ -70,13 +70,13 @@ class AbxPanel(QWidget):
         self.heard = Switch("abx", {letter: (letter, f"Hear {letter} (key {letter})") for letter in "AXB"})
         self.heard.chosen.connect(self._hear)
         for letter, each in self.heard.buttons.items():
-            each.setShortcut(QKeySequence(letter))
+            give_key(each, letter)
             each.setStyleSheet("QPushButton { font-size: 18pt; padding: 14px 0; }")
         self.answers = {
             letter: button(f"X is {letter}", f"Give this answer (Shift+{letter})") for letter in "AB"
         }
         for letter, each in self.answers.items():
-            each.setShortcut(QKeySequence(f"Shift+{letter}"))
+            give_key(each, f"Shift+{letter}")
             each.clicked.connect(partial(self._answer, letter))
         self.stop = button("Give up", "End the test early")
         self.stop.clicked.connect(self._finish)

@@ -110,12 +110,10 @@ class SpectrumChart(BlockChart):
         canvas.curve(hertz, spectrum, theme.faded(colors.original, 0.5 if filters else 1), 1)
         for _, color, coefficients in filters:
             canvas.curve(hertz, block.envelope(coefficients), color, 1.5)
-        free_from = canvas.area.left()
-        for formant in block.formants():
+        formants = block.formants()
+        for formant in formants:
             canvas.segments([formant], [top - 200], [formant], [top - 14], theme.faded(colors.muted, 0.4))
-            left = max(min(canvas.point(formant, 0).x() - 17, canvas.area.right() - 32), free_from)
-            canvas.note(f"{formant:.0f}", colors.text, QPointF(left + 17, canvas.area.top() + 4))
-            free_from = left + 36
+        canvas.notes_along_top(formants, [f"{formant:.0f}" for formant in formants], colors.text)
 
 
 class CoefficientsChart(BlockChart):

@@ -104,6 +104,16 @@ class Canvas:
         box.moveCenter(self.area.center() if at is None else at)
         self.painter.drawText(box, _CENTRED, text)
 
+    def notes_along_top(self, x: Values, texts: Sequence[str], color: Color) -> None:
+        """Each over its place, which must rise, and moved aside to clear its neighbours and the edge."""
+        pitch = max(map(self.painter.fontMetrics().horizontalAdvance, texts), default=0) + 6
+        offsets = pitch * np.arange(len(texts))
+        firsts = np.maximum.accumulate(self._pixels(np.asarray(x), 0)[0] - offsets)
+        centres = np.minimum(firsts, self.bounds.right() - pitch * (len(texts) - 0.5)) + offsets
+        self.painter.setClipping(False)
+        for centre, text in zip(centres.tolist(), texts, strict=True):
+            self.note(text, color, QPointF(centre, self.area.top() + 4))
+
     def row(self, box: QRectF, name: str, value: str) -> None:
         self.painter.drawText(box, _LEFT, name)
         self.painter.drawText(box, _RIGHT, value)

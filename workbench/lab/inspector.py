@@ -3,7 +3,6 @@
 from functools import partial
 
 import numpy as np
-from PyQt5.QtGui import QKeySequence
 from PyQt5.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
 from workbench.lab import block_charts
@@ -11,7 +10,7 @@ from workbench.lab.block import Block, read_block
 from workbench.lab.refresher import Refresher
 from workbench.speech.model import SpeechModel
 from workbench.speech.rendering import Rendering
-from workbench.ui.widgets import IconButton, column, label, row
+from workbench.ui.widgets import IconButton, column, give_key, label, row
 from workbench.worker import Job
 
 _REFRESH_MILLISECONDS = 70
@@ -44,7 +43,7 @@ class Inspector(QWidget):
             button.clicked.connect(partial(self._step, direction))
         for button, direction in ((self.earlier_repair, -1), (self.later_repair, 1)):
             button.clicked.connect(partial(self._step_to_repair, direction))
-        self.hold = _stepper("mdi6.lock-outline", "Stay on this block while the sound plays on", "/")
+        self.hold = _stepper("mdi6.lock-outline", "Stay on this block while the sound plays on", "/", False)
         self.hold.setCheckable(True)
         self.hold.toggled.connect(self._follow)
         self.repairs = label(
@@ -140,8 +139,8 @@ class Inspector(QWidget):
             button.setEnabled(len(repaired) > 0)
 
 
-def _stepper(icon: str, tooltip: str, key: str) -> IconButton:
+def _stepper(icon: str, tooltip: str, key: str, repeats: bool = True) -> IconButton:
     button = IconButton(icon, f"{tooltip} ( {key} )")
-    button.setShortcut(QKeySequence(key))
+    give_key(button, key, repeats)
     button.setStyleSheet("QToolButton { padding: 2px; }")
     return button

@@ -4,7 +4,7 @@ import math
 from concurrent.futures import Future
 
 from PyQt5.QtCore import QEventLoop, QRectF, QTimer
-from PyQt5.QtGui import QColor, QHideEvent, QKeySequence, QPainter, QPaintEvent, QShowEvent
+from PyQt5.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QShowEvent
 from PyQt5.QtWidgets import QMessageBox, QSizePolicy, QWidget
 
 from workbench.audio.devices import device_names
@@ -17,7 +17,7 @@ from workbench.speech.waveforms import clock
 from workbench.ui import theme
 from workbench.ui.dialogs import ask_where_to_save
 from workbench.ui.threads import OnUiThread, in_thread, when_done
-from workbench.ui.widgets import IconButton, column, combo, label, row
+from workbench.ui.widgets import IconButton, column, combo, give_key, label, row
 
 _METER_DB = 60
 _TOO_LOUD = 0.98
@@ -66,6 +66,7 @@ class RecordPanel(QWidget):
         self.meter, self._time, self.note = LevelMeter(), label(role="figure"), label(role="muted")
         self.note.setWordWrap(True)
         self.record = IconButton("mdi6.microphone", "Start or stop recording (R)", "Record", primary=True)
+        give_key(self.record, "R")
         self.record.clicked.connect(self._toggle)
         self.save = IconButton(
             "mdi6.content-save-outline", "Save the recording itself as a WAV file", "Save…"
@@ -174,7 +175,6 @@ class RecordPanel(QWidget):
         if self.record.text() != text:
             self.record.setText(text)
             self.record.set_icon(icon)
-        self.record.setShortcut(QKeySequence("R"))
         self.record.setEnabled(True)
         self.save.setEnabled(recorder.take is not None and not microphone)
         self.devices.setEnabled(not microphone)

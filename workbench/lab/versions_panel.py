@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PyQt5.QtCore import Qt
-from PyQt5.QtGui import QHideEvent, QKeySequence
+from PyQt5.QtGui import QHideEvent
 from PyQt5.QtWidgets import QHeaderView, QMenu, QToolButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from workbench import background
@@ -16,7 +16,7 @@ from workbench.speech.model import SpeechModel
 from workbench.ui.dialogs import ask_what_to_open
 from workbench.ui.menus import add_action
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import IconButton, column, label, plain_tooltip, row
+from workbench.ui.widgets import IconButton, column, give_key, label, plain_tooltip, row
 
 _LIVE = {"original": "Original", "reconstruction": "Current settings"}
 _LIST_STYLE = """
@@ -49,7 +49,7 @@ class VersionsPanel(QWidget):
         self.pin = IconButton(
             "mdi6.pin-outline", "Keep what the current settings sound like (P)", "Pin", True
         )
-        self.pin.setShortcut(QKeySequence("P"))
+        give_key(self.pin, "P")
         self.pin.clicked.connect(self.pin_current)
         self.add = IconButton("mdi6.plus", "Add another codec, or any file, aligned in time", "Add")
         self.add.setPopupMode(QToolButton.InstantPopup)
@@ -57,7 +57,7 @@ class VersionsPanel(QWidget):
         self.menu.aboutToShow.connect(self._list_peers)
         self.add.setMenu(self.menu)
         self.remove = IconButton("mdi6.trash-can-outline", "Remove the selected version (Delete)")
-        self.remove.setShortcut(QKeySequence("Del"))
+        give_key(self.remove, "Del")
         self.remove.clicked.connect(self._remove_selected)
         self._note = label(role="muted")
         self._note.setWordWrap(True)

@@ -24,7 +24,7 @@ from workbench.speech.model import SIGNALS, SpeechModel
 from workbench.speech.saver import Saver
 from workbench.speech.transport import Transport, ViewScroller
 from workbench.speech.waveforms import Waveforms
-from workbench.ui.widgets import Banner, IconButton, card, column, label, plain_tooltip, row
+from workbench.ui.widgets import Banner, IconButton, card, column, give_key, label, plain_tooltip, row
 
 Place = Literal["lanes", "drawer", "side"]
 
@@ -43,6 +43,7 @@ class SpeechTab(QWidget):
         self.model = model
         self.panes: dict[str, Pane] = {}
         self._title, self._facts = label(role="heading"), label(role="muted")
+        self._title.setMinimumWidth(1)  # rather than widen the window
         self._facts.setSizePolicy(QSizePolicy.Ignored, QSizePolicy.Preferred)
         self.banner, self.loading, self.saver = Banner(), ActivityBar(), Saver(model)
         self.waveforms, self.transport = Waveforms(model), Transport(model)
@@ -89,7 +90,7 @@ class SpeechTab(QWidget):
         keys = f"Ctrl+{len(self.panes) + 1}"
         button = IconButton(icon, f"{tooltip} ({keys})", title)
         button.setCheckable(True)
-        button.setShortcut(QKeySequence(keys))
+        give_key(button, keys)
         self.panes[key] = Pane(place, button, build)
         button.toggled.connect(partial(self._toggle_pane, key))
         self._pane_buttons.addWidget(button)
@@ -141,7 +142,6 @@ class SpeechTab(QWidget):
         timeline = self.model.timeline
         actions: dict[str, Callable[[], None]] = {
             "Space": self._space,
-            "L": self.transport.loop.click,
             "Home": lambda: timeline.seek(0),
             "[": lambda: timeline.select((timeline.position, (timeline.region or (0, timeline.duration))[1])),
             "]": lambda: timeline.select(((timeline.region or (0, 0))[0], timeline.position)),
@@ -155,7 +155,9 @@ class SpeechTab(QWidget):
             },
         }
         for keys, action in actions.items():
-            QShortcut(QKeySequence(keys), self).activated.connect(action)
+            shortcut = QShortcut(QKeySequence(keys), self)
+            shortcut.setAutoRepeat(keys != "Space")
+            shortcut.activated.connect(action)
 
     def _space(self) -> None:
         # Only the Tab key gives our buttons the focus, so whoever is on one means to press it.

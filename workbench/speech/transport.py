@@ -7,7 +7,7 @@ from workbench.speech.model import SpeechModel
 from workbench.speech.timeline import Timeline
 from workbench.speech.waveforms import clock
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import IconButton, PopupButton, Slider, Switch, column, combo, label, row
+from workbench.ui.widgets import IconButton, PopupButton, Slider, Switch, column, combo, give_key, label, row
 
 _FRAME_MILLISECONDS = 33
 _HEARD = {
@@ -27,6 +27,7 @@ class Transport(QWidget):
         self.play.clicked.connect(timeline.toggle)
         self.loop = IconButton("mdi6.repeat", "Repeat the clip, or the part that you drag over (L)")
         self.loop.setCheckable(True)
+        give_key(self.loop, "L")
         self.loop.clicked.connect(timeline.set_looping)
         self._time = label(role="muted", tooltip="The playhead's place, and the clip's length")
         self._time.setFixedWidth(self.fontMetrics().horizontalAdvance("000:00.0 / 000:00.0"))

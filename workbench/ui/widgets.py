@@ -6,8 +6,9 @@ from typing import TypeVar
 
 import qtawesome
 from PyQt5.QtCore import QSize, Qt, pyqtSignal, pyqtSlot
-from PyQt5.QtGui import QMouseEvent
+from PyQt5.QtGui import QKeySequence, QMouseEvent
 from PyQt5.QtWidgets import (
+    QAbstractButton,
     QBoxLayout,
     QButtonGroup,
     QComboBox,
@@ -16,6 +17,7 @@ from PyQt5.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QShortcut,
     QSlider,
     QStyle,
     QStyledItemDelegate,
@@ -81,6 +83,13 @@ def button(text: str, tooltip: str, primary: bool = False) -> QPushButton:
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the keys where they were
     made.setProperty("role", "primary" if primary else "")
     return made
+
+
+def give_key(button: QAbstractButton, keys: str, repeats: bool = False) -> None:
+    """The key clicks the button while it is in sight. Qt's own way waits 100 ms, and loses quick presses."""
+    shortcut = QShortcut(QKeySequence(keys), button)
+    shortcut.setAutoRepeat(repeats)
+    shortcut.activated.connect(button.click)
 
 
 def combo(tooltip: str) -> QComboBox:

@@ -96,3 +96,9 @@ def test_a_closed_pane_does_no_work(qtbot, window, pane):
     assert pane.block.number == 0
     window.speech_tab.open_pane("block")
     shown(qtbot, pane, 100)
+
+
+def test_quick_presses_each_step_a_block(window, qtbot):
+    inspector = window.speech_tab.open_pane("block")
+    qtbot.keyClicks(window.speech_tab, ".....")
+    qtbot.waitUntil(lambda: inspector.number.value() == 5)

@@ -1,5 +1,6 @@
 import shutil
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -131,10 +132,11 @@ def test_a_coded_file_opens_as_what_it_decodes_to(make_window, speech, tmp_path)
     assert model.listening == "original"
 
 
-def test_a_rate_that_cannot_be_had_goes_back_to_the_one_in_use(make_window, qtbot, tmp_path):
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: write_wav(path, [np.zeros(99)], 16000)])
+def test_a_rate_that_cannot_be_had_goes_back_to_the_one_in_use(make_window, qtbot, tmp_path, spoil):
     shutil.copy(SAMPLE, tmp_path / "gone.wav")
     window = make_window(tmp_path / "gone.wav")
-    (tmp_path / "gone.wav").unlink()
+    spoil(tmp_path / "gone.wav")
     window.speech.choose(rate="16000")
     settle(qtbot, window)
     assert "gone.wav" in window.speech_tab.banner.text()
