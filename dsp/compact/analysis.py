@@ -8,8 +8,8 @@ import numpy as np
 from dsp.arrays import Floats, stretch
 from dsp.compact import envelope, spectra
 from dsp.compact.layout import LOWEST_EXPONENT, ORDERS, SLOTS, frame_count, frame_length
-from dsp.compact.matrices import multiply
-from dsp.kernel import kernel
+from dsp.levinson import levinson_columns
+from dsp.matrices import multiply
 
 BANDS = 24
 MARGIN = 320  # samples kept before and after the segment, for windows and lags that reach outside it
@@ -43,12 +43,14 @@ def analyse(clip: Floats, span: range, rate: int) -> Analysis:
     exponent = int(np.frexp(peak)[1])
     signal *= 2.0**-exponent
     window, bands, cosines = transforms(rate)
-    density = _squared(spectra.analyse(signal, MARGIN, hop, spectra.columns_for(frames * SLOTS), window))
-    by_slot = multiply(cosines, density)[: ORDERS[rate] + 1, : frames * SLOTS].astype(np.float64)
-    correlations = np.ascontiguousarray((by_slot[:, ::2] + by_slot[:, 1::2]).T)
-    correlations[:, 0] = correlations[:, 0] * (1 + 1e-5) + 1e-14
+    spectrum = spectra.analyse(signal, MARGIN, hop, spectra.columns_for(frames * SLOTS), window)
+    density = np.einsum("pkc,pkc->kc", spectrum, spectrum) + 1e-20
+    by_slot = multiply(cosines, density)[:, : frames * SLOTS].astype(np.float64)
+    correlations = by_slot[:, ::2] + by_slot[:, 1::2]
+    correlations[0] = correlations[0] * (1 + 1e-5) + 1e-14
+    frequencies = envelope.to_frequencies(levinson_columns(correlations)[0].T.copy())
     loudness = _speech_power(clip, span, rate) * 4.0**-exponent
-    power, frequencies = multiply(bands, density), envelope.fit_frequencies(correlations)
+    power = multiply(bands, density)
     flatness = multiply(bands, np.sqrt(density)) ** 2 / power
     return Analysis(len(span), exponent, signal, power * (1 / loudness), flatness, loudness, frequencies)
 
@@ -59,9 +61,9 @@ def band_shapes(rate: int) -> Floats:
     return spectra.triangular_bands(spectra.band_centres(rate, BANDS, 700), bins)
 
 
-def cosine_transform(bins: int) -> Floats:
-    """From a power spectrum to the first 20 lags of its autocorrelation."""
-    cosines = np.cos(np.pi * np.outer(np.arange(20), np.linspace(0, 1, bins))) / (bins - 1)
+def cosine_transform(bins: int, order: int) -> Floats:
+    """From a power spectrum to lags 0 to `order` of its autocorrelation."""
+    cosines = np.cos(np.pi * np.outer(np.arange(order + 1), np.linspace(0, 1, bins))) / (bins - 1)
     cosines[:, [0, -1]] /= 2
     return cosines
 
@@ -74,14 +76,9 @@ def transforms(rate: int) -> tuple[Floats, Floats, Floats]:
     window = np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2
     window /= np.sqrt(np.square(window).sum())
     # A lag window widens each peak by 40 Hz, so that the fit follows formants rather than harmonics.
-    widening = np.exp(-0.5 * (2 * np.pi * 40 / rate * np.arange(20)) ** 2)
-    cosines = cosine_transform(shapes.shape[1]) * widening[:, None]
+    widening = np.exp(-0.5 * (2 * np.pi * 40 / rate * np.arange(ORDERS[rate] + 1)) ** 2)
+    cosines = cosine_transform(shapes.shape[1], ORDERS[rate]) * widening[:, None]
     return window.astype(np.float32), shapes / shapes.sum(1, keepdims=True), cosines.astype(np.float32)
-
-
-@kernel
-def _squared(spectrum: Floats) -> Floats:
-    return spectrum[0] * spectrum[0] + spectrum[1] * spectrum[1] + np.float32(1e-20)
 
 
 def _speech_power(clip: Floats, span: range, rate: int) -> float:

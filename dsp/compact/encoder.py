@@ -5,21 +5,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dsp import predictor
-from dsp.arrays import Floats, Integers, stretch
-from dsp.compact import entropy, envelope, pitch, search, synthesis, tracks
+from dsp.arrays import Flags, Floats, Integers, stretch
+from dsp.compact import entropy, envelope, levels, pitch, search, synthesis, tracks
 from dsp.compact.analysis import MARGIN, Analysis
-from dsp.compact.lanes import LANES
-from dsp.compact.layout import FINENESSES, SLOTS, SUBFRAMES, Coded, frame_length
+from dsp.compact.layout import FINENESSES, RATIOS, SLOTS, SUBFRAMES, Coded, frame_length
 from dsp.compact.outlook import Target
-from dsp.compact.tables import Tables
+from dsp.compact.tables import ANCHORS, Tables
 from dsp.compact.tuning import Tuning
 from dsp.compact.weighting import Weighting
+from dsp.lanes import LANES
 
-FINENESS_STEP = 0.6  # in natural logarithms of the ratio of signal to noise
-LOWEST_RATIO = -3.0  # that logarithm at fineness 0
 _BITS_PER_NAT = 0.5 / np.log(2)
 _PITCH_GAIN_LIMITS = (len(pitch.GAINS) - 1, 4, 0)
 _MOST_PENALTY = 100  # over the weight of error, which 32-bit floats would otherwise lose beside it
+_FUTILE_RATIO = 1e-3  # of the excitation to the noise, below which pulses could change nothing
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,8 @@ class Plan:
     lags: Integers
     residual: Floats
     filters: Floats
+    energy: float
+    """Of the speech."""
     emphasis: Floats
     """For each slot, a factor on the weight of its error."""
 
@@ -44,31 +45,31 @@ def make_plan(
 ) -> Plan:
     """Choose the envelope, pitch and level. Their bits count `thrift` times as much as usual."""
     tuning, heard = tables.tuning, weighting.share_heard(sharpness)
-    worth = side_worth(heard, tuning) / thrift
+    # The tuning stops at the lowest anchor, below which side information would crowd out the pulses.
+    worth = side_worth(heard, tuning) / thrift * min(10 * tables.kbps / ANCHORS[tables.rate][0], 1) ** 2
     prices, order = tables.prices, analysis.frequencies.shape[1]
 
     weights = envelope_weights(analysis.frequencies, worth, tables.rate, tuning)
-    codes = envelope.quantize(
+    codes, frequencies = envelope.quantize(
         analysis.frequencies, weights, tables.predictor, tables.books, prices["depth"], prices["entry"]
     )
-    filters = synthesis.filters(codes, tables)
-    subframe = frame_length(tables.rate) // SUBFRAMES
+    filters = envelope.filters(frequencies)
     signal = stretch(analysis.signal, MARGIN - order, len(analysis.signal) - MARGIN)
-    residual = predictor.residual(signal, filters, subframe)
+    residual = predictor.residual(signal, filters, frame_length(tables.rate) // SUBFRAMES)
 
     gains, lags = _choose_pitch(residual, heard / thrift, tables)
-    residual = residual.astype(np.float32)
-    levels = _choose_levels(residual, gains, worth * np.exp(tuning.level_worth), tables)
+    given, missed = (levels.slot_powers(it, analysis.slots) for it in (signal[order:], residual))
+    powers = levels.excitation_powers(given, missed, filters)
+    chosen = levels.quantize(powers, gains, worth * np.exp(tuning.level_worth), tables)
     strength = pitch.GAINS[gains] ** 2
     coming = np.convolve(strength, np.full(4, 0.25))[4:]  # later periods inherit this one's error
     emphasis = np.exp(
         tuning.voiced * (strength - 0.5) + tuning.inherited * (np.append(coming, 0)[: len(gains)] - 0.5)
     )
-    padded = np.zeros((len(filters), LANES), np.float32)
-    padded[:, :order] = filters
     return Plan(
-        analysis.count, analysis.exponent, weighting, codes, levels, gains, lags, residual, padded, emphasis
-    )
+        analysis.count, analysis.exponent, weighting, codes, chosen, gains, lags, residual.astype(np.float32),
+        filters, _energy(signal), emphasis,
+    )  # fmt: skip
 
 
 def side_worth(heard: Floats, tuning: Tuning) -> Floats:
@@ -88,43 +89,46 @@ def _demand(plan: Plan, sharpness: float, tables: Tables) -> Floats:
 
 
 def quantize(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
-    """Steady sound changes its fineness all at once, and its size with a jump, unless `staggered`."""
+    """See `_choose_fineness` for `staggered`."""
     # On a nearly perfect tone, a strong pitch predictor can outgrow the pulses that should hold it back.
     for most in _PITCH_GAIN_LIMITS:
         gains = np.minimum(plan.gains, most)
         coded = _search(
             replace(plan, gains=gains, lags=plan.lags * (gains > 0)), sharpness, staggered, tables
         )
-        if not _runs_away(coded, tables):
-            return coded
+        drive = synthesis.excitation(coded, tables)
+        if not _runs_away(drive, coded, tables):
+            loss = plan.energy / (_energy(synthesis.speech(drive, plan.filters)) + 1e-30)
+            return replace(coded, levels=levels.make_up(coded.levels, loss, tables))
     return replace(coded, fineness=np.zeros_like(coded.fineness), pulses=np.zeros_like(coded.pulses))
 
 
-def _runs_away(coded: Coded, tables: Tables) -> bool:
-    """Whether the excitation ever stands 30 dB above the loudest residual around it."""
-    drive = synthesis.excitation(coded, tables).reshape(len(coded.levels), -1)
-    levels = np.pad(tables.levels[np.maximum(coded.levels, 1)], (10, 2), "edge")
-    nearby = np.max([levels[start : start + len(drive)] for start in range(13)], axis=0)
+def _energy(signal: Floats) -> float:
+    return float(np.einsum("i,i", signal, signal))
+
+
+def _runs_away(drive: Floats, coded: Coded, tables: Tables) -> bool:
+    """Whether the excitation ever stands 30 dB above the highest level around it."""
+    drive = drive.reshape(len(coded.levels), -1)
+    stated = np.pad(tables.levels[np.maximum(coded.levels, 1)], (10, 2), "edge")
+    nearby = np.max([stated[start : start + len(drive)] for start in range(13)], axis=0)
     return not (np.einsum("ij,ij->i", drive, drive) < 1000 * drive.shape[1] * nearby**2).all()
 
 
 def _search(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
     tuning = tables.tuning
     ratio = np.expm1(_demand(plan, sharpness, tables).astype(np.float64)) + 1e-6
-    ideal = (np.log(ratio) - LOWEST_RATIO + tuning.fineness) / FINENESS_STEP
-    ideal = np.clip(ideal + staggered * np.linspace(-0.6, 0.6, len(ideal)), 0, FINENESSES - 1)
-    weights = np.exp(tuning.fineness_worth) * (0.1 + np.minimum(ratio, 2))
-    fineness = tracks.follow(
-        ideal, weights, entropy.fineness_contexts(plan.levels), tables.prices["fineness"]
-    )
+    innovation = synthesis.innovation_levels(plan.levels, plan.gains, tables)
+    audibility = (innovation * plan.weighting.filters[:, 0]) ** 2 * np.exp(sharpness)
+    fineness = _choose_fineness(ratio, audibility < _FUTILE_RATIO, staggered, plan.levels, tables)
 
     importance = np.exp(sharpness) * plan.emphasis * (ratio / (1 + ratio) + 0.05) ** tuning.sparse_weight
     weighting = plan.weighting.filters * np.sqrt(_BITS_PER_NAT * importance)[:, None].astype(np.float32)
     price = _BITS_PER_NAT * np.exp(tuning.penalty) * (1 + np.exp(tuning.sparse_penalty) / (ratio + 0.05))
-    penalties = price / synthesis.innovation_levels(plan.levels, plan.gains, tables) ** 2
+    penalties = price / innovation**2
     target = Target(
         plan.residual,
-        plan.filters,
+        np.pad(plan.filters.astype(np.float32), ((0, 0), (0, LANES - plan.filters.shape[1]))),
         *synthesis.pitch_filters(plan.lags, plan.gains, tables),
         weighting,
         synthesis.steps(plan.levels, plan.gains, fineness, tables),
@@ -138,34 +142,39 @@ def _search(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Co
     )
 
 
+def _choose_fineness(
+    ratio: Floats, futile: Flags, staggered: bool, level: Integers, tables: Tables
+) -> Integers:
+    """Steady sound changes its fineness all at once, and so its size with a jump. When `staggered`, the
+    change creeps along the segment, and never goes as far as dropping the pulses."""
+    ideal = (np.log(ratio / RATIOS[0]) + tables.tuning.fineness) / np.log(RATIOS[1] / RATIOS[0])
+    weights = np.exp(tables.tuning.fineness_worth) * (0.1 + np.minimum(ratio, 2))
+    if staggered:
+        ideal = np.maximum(ideal + np.linspace(-0.6, 0.6, len(ideal)), 1)
+        weights[ideal == 1] = tracks.BINDING
+    # Where a sound has stopped dead, the search would spend hundreds of tiny pulses on its ringing.
+    ideal[futile], weights[futile] = 0, tracks.BINDING
+    ideal = np.clip(ideal, 0, FINENESSES - 1)
+    return tracks.follow(ideal, weights, entropy.fineness_contexts(level), tables.prices["fineness"])
+
+
 def _choose_pitch(residual: Floats, worth: Floats, tables: Tables) -> tuple[Integers, Integers]:
     tuning, slot = tables.tuning, frame_length(tables.rate) // SLOTS
     gentle = np.array([tuning.pitch_lowpass, 1, tuning.pitch_lowpass])
     smoothing = np.convolve(gentle, gentle)
+    smoothing[2] += 0.1  # so that no tone falls in a null
     if tables.rate == 16000:
         smoothing = np.convolve([-1, 0, 9, 16, 9, 0, -1], np.insert(smoothing, [1, 2, 3, 4], 0))
-    smoothed = pitch.smooth_and_thin(residual, smoothing, tables.rate // 8000)
 
     worth = worth * (slot * _BITS_PER_NAT * np.exp(tuning.pitch_worth))
     gain_bits, change_bits = tables.prices["gain"], tables.prices["lag change"][1].copy()
     # Rough prices, since the true ones depend on the gains, which are chosen next.
     switch_bits = np.array([[gain_bits[0, 0], 3.5], [3.5, 1.5]], np.float32)
     change_bits[-1] = 9
-    lags, ideal = pitch.track(smoothed, worth, change_bits, switch_bits)
+    lags, ideal = pitch.track(residual, smoothing, worth, change_bits, switch_bits)
     ideal = np.interp(ideal * tuning.pitch_gain, pitch.GAINS, np.arange(len(pitch.GAINS)))
-    weights = np.where(lags < 0, 1e3, worth * (0.02 * np.exp(tuning.gain_worth)))
+    weights = np.where(lags < 0, tracks.BINDING, worth * (0.02 * np.exp(tuning.gain_worth)))
     gains = tracks.follow(
         np.where(lags < 0, 0, ideal), weights, np.zeros(len(lags), np.int64), gain_bits[None]
     )
     return gains, np.where(gains > 0, lags, 0)
-
-
-def _choose_levels(residual: Floats, gains: Integers, worth: Floats, tables: Tables) -> Integers:
-    halves = residual.reshape(2 * len(gains), -1)
-    power = np.pad(np.einsum("ij,ij->i", halves, halves) / halves.shape[1], 1, "edge")
-    power = 0.375 * (power[1:-1:2] + power[2::2]) + 0.125 * (power[:-2:2] + power[3::2])
-    logs = np.log(tables.levels)
-    ideal = np.interp(0.5 * np.log(power + 1e-20), logs, np.arange(len(logs)))
-    weights = worth.astype(np.float64) * (logs[-1] - logs[-2]) ** 2
-    weights[ideal == 0] = 100  # digital silence stays silent
-    return tracks.follow(ideal, weights, entropy.level_contexts(gains), tables.prices["level"])

@@ -8,7 +8,17 @@ import numpy as np
 
 from dsp import range_coder
 from dsp.arrays import Integers
-from dsp.compact.layout import FINENESSES, LAGS, LEVELS, MAX_PULSE, PITCH_GAINS, SLOTS, STAGE_SIZE, STAGES
+from dsp.compact.layout import (
+    FINENESSES,
+    HELD,
+    LAGS,
+    LEVELS,
+    MAX_PULSE,
+    PITCH_GAINS,
+    SLOTS,
+    STAGE_SIZE,
+    STAGES,
+)
 from dsp.compact.pitch import NEAR
 from dsp.kernel import kernel
 
@@ -17,17 +27,17 @@ RECENT_CLASSES = 8
 RECENT_DECAY = 13  # sixteenths
 RANKS = 32  # the last means "this or more", and the rest follows in plain bits
 LEVEL_CONTEXTS = 4
-FINENESS_CONTEXTS = 7
+_LEVEL_REACH = 3  # the largest change of level that the fineness's context tells apart
 
 # Contexts, then symbols.
 SHAPES = {
-    "depth": (STAGES + 1, STAGES + 1),
+    "depth": (HELD + 1, HELD + 1),
     "entry": (STAGES, STAGE_SIZE),
     "gain": (PITCH_GAINS, PITCH_GAINS),
     "lag change": (3, 2 * NEAR + 2),
     "lag jump": (LAGS,),
     "level": (LEVEL_CONTEXTS, LEVELS, LEVELS),
-    "fineness": (FINENESS_CONTEXTS, FINENESSES, FINENESSES),
+    "fineness": (2 * _LEVEL_REACH + 1, FINENESSES, FINENESSES),
     "rank": (FINENESSES, 2, 2 * RECENT_CLASSES, RANKS),
 }
 STARTS = np.cumsum([0, *(np.prod(shape) for shape in SHAPES.values())])
@@ -39,24 +49,14 @@ NEXT_STATE = np.array(
 )
 
 
-@kernel
 def level_contexts(gains: Integers) -> Integers:
-    """Whether the slot is voiced, and whether the one before is."""
-    contexts = 2 * np.minimum(gains, 1)
-    contexts[1:] += np.minimum(gains[:-1], 1)
-    return contexts
+    """Whether each slot is voiced, and whether the one before is."""
+    return 2 * (gains > 0) + np.append(0, gains[:-1] > 0)
 
 
-@kernel(_nrt=False)
-def _fineness_context(levels: Integers, slot: int) -> int:
-    change = levels[slot] - levels[slot - 1] if slot else 0
-    return min(max(change, -3), 3) + 3
-
-
-@kernel
 def fineness_contexts(levels: Integers) -> Integers:
     """How the level has just changed."""
-    return np.array([_fineness_context(levels, slot) for slot in range(len(levels))])
+    return np.clip(np.diff(levels, prepend=levels[0]), -_LEVEL_REACH, _LEVEL_REACH) + _LEVEL_REACH
 
 
 @kernel(_nrt=False, inline="always")
@@ -102,9 +102,9 @@ def code_side(
     for frame in range(len(envelope)):
         codes, cells = envelope[frame], by_frame[frame]
         depth = codes[0] = _code_noted(
-            state, data, table, _DEPTH + depth * (STAGES + 1), codes[0], reading, cells, 0
+            state, data, table, _DEPTH + depth * (HELD + 1), codes[0], reading, cells, 0
         )
-        for stage in range(1, depth + 1):
+        for stage in range(1, depth % HELD + 1):
             row = _ENTRY + (stage - 1) * STAGE_SIZE
             codes[stage] = _code_noted(state, data, table, row, codes[stage], reading, cells, stage)
         for slot in range(frame * SLOTS, (frame + 1) * SLOTS):
@@ -125,7 +125,8 @@ def code_side(
                 lags[slot] = lag
             row = _LEVEL + ((2 * (gain > 0) + was_voiced) * LEVELS + level) * LEVELS
             level = levels[slot] = _code_noted(state, data, table, row, levels[slot], reading, cells, 3)
-            row = _FINENESS + (_fineness_context(levels, slot) * FINENESSES + fine) * FINENESSES
+            rise = min(max(level - levels[max(slot - 1, 0)], -_LEVEL_REACH), _LEVEL_REACH)
+            row = _FINENESS + ((rise + _LEVEL_REACH) * FINENESSES + fine) * FINENESSES
             fine = fineness[slot] = _code_noted(state, data, table, row, fineness[slot], reading, cells, 4)
     return by_frame, by_slot
 
@@ -144,20 +145,23 @@ def code_pulses(
         rows = _RANK + (2 * fineness[slot] + (gains[slot] > 0)) * 2 * RECENT_CLASSES * RANKS
         scale = recent_scales[fineness[slot]]
         for n in range(slot * size, (slot + 1) * size):
-            odd, pulse = trellis & 1, int(pulses[n])
+            odd = trellis & 1
             row = rows + (min(recent * scale >> 16, RECENT_CLASSES - 1) + odd * RECENT_CLASSES) * RANKS
-            wanted = abs(pulse) + 1 >> 1
+            wanted = abs(int(pulses[n])) + 1 >> 1
             rank = _code(state, data, table, row, min(wanted, RANKS - 1), reading)
             if len(cells):
                 cells[n] = row + rank
+            magnitude = 0
             if rank:
                 extra = 10 if rank == RANKS - 1 else 0
+                tail = wanted - rank << 1 | (pulses[n] < 0)
                 if reading:
                     tail = range_coder.decode_raw(state, data, extra + 1)
-                    rank += tail >> 1
-                    pulse = pulses[n] = min(2 * rank - odd, MAX_PULSE) * (1 - 2 * (tail & 1))
                 else:
-                    range_coder.encode_raw(state, data, wanted - rank << 1 | (pulse < 0), extra + 1)
-                    rank = wanted
+                    range_coder.encode_raw(state, data, tail, extra + 1)
+                rank += tail >> 1
+                magnitude = min(2 * rank - odd, MAX_PULSE)
+                if reading:
+                    pulses[n] = magnitude * (1 - 2 * (tail & 1))
             trellis = NEXT_STATE[np.uint64(trellis), rank & 1]
-            recent = (recent * RECENT_DECAY >> 4) + (abs(pulse) << 8)
+            recent = (recent * RECENT_DECAY >> 4) + (magnitude << 8)

@@ -1,30 +1,29 @@
 """The spectral envelope: line spectral frequencies, predicted from the last frame's.
 
 What the prediction misses goes through a multi-stage vector quantizer. Each frame uses as many stages as
-are worth their bits.
+are worth their bits. The prediction drifts towards average speech, so steady sound holds its envelope.
 """
 
 import numpy as np
 
 from dsp.arrays import Floats, Integers
-from dsp.compact.lanes import LANES, if_less, load, smaller, spread, store
-from dsp.compact.layout import STAGE_SIZE, STAGES, SUBFRAMES
-from dsp.compact.lsf import levinson, lsf_from_polynomial, predictors_from_cosines, space_apart
+from dsp.compact.layout import HELD, STAGE_SIZE, STAGES, SUBFRAMES
+from dsp.compact.lsf import lsf_from_polynomial, predictors_from_cosines, space_apart
 from dsp.compact.tracks import index_of_least
 from dsp.kernel import kernel
+from dsp.lanes import LANES, if_less, load, smaller, spread, store
 
 _BEAM = 4
 _GAP = 0.2  # the least distance between frequencies, in radians times the order
 
 
 @kernel
-def fit_frequencies(correlations: Floats) -> Floats:
-    """(frames, order) line spectral frequencies, from (frames, order + 1) autocorrelations."""
-    frames, order = len(correlations), correlations.shape[1] - 1
-    frequencies, polynomial = np.empty((frames, order)), np.empty(order + 1)
+def to_frequencies(polynomials: Floats) -> Floats:
+    """(frames, order) line spectral frequencies, from (frames, order + 1) polynomials."""
+    frames, order = len(polynomials), polynomials.shape[1] - 1
+    frequencies = np.empty((frames, order))
     for frame in range(frames):
-        levinson(correlations[frame], polynomial)
-        if not lsf_from_polynomial(polynomial, frequencies[frame]):
+        if not lsf_from_polynomial(polynomials[frame], frequencies[frame]):
             for k in range(order):
                 frequencies[frame, k] = frequencies[frame - 1, k] if frame else np.pi * (k + 1) / (order + 1)
     return frequencies
@@ -47,7 +46,12 @@ def _predict(predictor: Floats, last: Floats, expected: Floats) -> None:
 
 
 @kernel(_nrt=False)
-def _rebuild(codes: Integers, books: Floats, frequencies: Floats) -> None:
+def _rebuild(codes: Integers, predictor: Floats, books: Floats, last: Floats, frequencies: Floats) -> None:
+    if codes[0] == HELD:
+        for k in range(len(last)):
+            frequencies[k] = last[k]
+        return
+    _predict(predictor, last, frequencies)
     for stage in range(codes[0]):
         for k in range(len(frequencies)):
             frequencies[k] += books[stage, k, codes[stage + 1]]
@@ -58,8 +62,8 @@ def _rebuild(codes: Integers, books: Floats, frequencies: Floats) -> None:
 def dequantize(codes: Integers, predictor: Floats, books: Floats) -> Floats:
     frequencies = np.empty((len(codes), predictor.shape[1]))
     for frame in range(len(codes)):
-        _predict(predictor, frequencies[frame - 1] if frame else predictor[0], frequencies[frame])
-        _rebuild(codes[frame], books, frequencies[frame])
+        last = frequencies[frame - 1] if frame else predictor[0]
+        _rebuild(codes[frame], predictor, books, last, frequencies[frame])
     return frequencies
 
 
@@ -71,21 +75,26 @@ def quantize(
     books: Floats,
     depth_bits: Floats,
     entry_bits: Floats,
-) -> Integers:
-    """The codes with the least weighted squared error plus bits, by a beam search through the stages."""
+) -> tuple[Integers, Floats]:
+    """The codes with the least weighted squared error plus bits, and the frequencies that they stand for.
+
+    A beam search goes through the stages.
+    """
     frames, order = frequencies.shape
     codes = np.zeros((frames, STAGES + 1), np.int64)
-    last, expected = predictor[0].copy(), np.empty(order)
+    rebuilt, expected = np.empty((frames, order)), np.empty(order)
     missed, paths = np.empty((2, _BEAM, order), np.float32), np.zeros((2, _BEAM, STAGES), np.int64)
     spent, costs = np.zeros((2, _BEAM), np.float32), np.empty(LANES, np.float32)
     starts = np.empty(LANES, np.float32)
     for frame in range(frames):
+        last = rebuilt[frame - 1] if frame else predictor[0]
         _predict(predictor, last, expected)
         weight, price = weights[frame], depth_bits[codes[frame - 1, 0] if frame else 0]
-        best, alive, spent[0, 0] = price[0], 1, 0
+        best, holding, alive, spent[0, 0] = price[0], price[HELD], 1, 0
         for k in range(order):
             missed[0, 0, k] = frequencies[frame, k] - expected[k]
             best += weight[k] * missed[0, 0, k] ** 2
+            holding += weight[k] * (frequencies[frame, k] - last[k]) ** 2
         for stage in range(STAGES):
             old, new = stage & 1, ~stage & 1
             # Only the best in each lane competes for the beam, which rarely loses anything.
@@ -101,9 +110,7 @@ def quantize(
             store(starts, 0, which)
             alive, cost_here = _BEAM, costs[index_of_least(costs)] + price[stage + 1]
             for beam in range(_BEAM):
-                lane = 0
-                for other in range(LANES):
-                    lane = other if costs[other] < costs[lane] else lane
+                lane = index_of_least(costs)
                 costs[lane], index = np.inf, int(starts[lane]) + lane
                 parent, entry = index // STAGE_SIZE, index % STAGE_SIZE
                 for k in range(order):
@@ -118,18 +125,16 @@ def quantize(
                     codes[frame, k + 1] = paths[new, 0, k]
             elif stage > codes[frame, 0]:
                 break
-        _rebuild(codes[frame], books, expected)
-        last, expected = expected, last
-    return codes
-
-
-def filters(frequencies: Floats) -> Floats:
-    """Predictor coefficients for each subframe, interpolated between the centres of the frames."""
-    return predictors_from_cosines(_interpolated_cosines(frequencies))
+        if holding < best:
+            codes[frame] = 0
+            codes[frame, 0] = HELD
+        _rebuild(codes[frame], predictor, books, last, rebuilt[frame])
+    return codes, rebuilt
 
 
 @kernel
-def _interpolated_cosines(frequencies: Floats) -> Floats:
+def filters(frequencies: Floats) -> Floats:
+    """Predictor coefficients for each subframe, interpolated between the centres of the frames."""
     (frames, order), known = frequencies.shape, np.cos(frequencies)
     cosines = np.empty((order, frames * SUBFRAMES))
     for subframe in range(frames * SUBFRAMES):
@@ -139,4 +144,4 @@ def _interpolated_cosines(frequencies: Floats) -> Floats:
             cosines[k, subframe] = known[earlier, k] + (place - earlier) * (
                 known[later, k] - known[earlier, k]
             )
-    return cosines
+    return predictors_from_cosines(cosines)

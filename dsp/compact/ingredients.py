@@ -7,12 +7,12 @@ import numpy as np
 
 from dsp.arrays import Floats, Integers
 from dsp.compact import pitch, spectra
-from dsp.compact.lanes import LANES, load, root, store
 from dsp.compact.layout import BLOCKS, FINENESSES, LAGS, SEGMENT_FRAMES, SLOTS, Coded, frame_length
-from dsp.compact.matrices import aligned, multiply, scratch
 from dsp.compact.pitch import PHASES, TAPS
 from dsp.compact.tables import Tables
 from dsp.kernel import kernel
+from dsp.lanes import LANES, load, root, store
+from dsp.matrices import aligned, multiply, scratch
 
 BANDS = 32
 FEATURES = 4 * BANDS + 8
@@ -100,9 +100,9 @@ def noise(rate: int) -> Floats:
 
 @cache
 def _fourier(rate: int, terms: int) -> Floats:
-    """Rows of cosines and sines in turn, for each bin and one more."""
+    """Rows of cosines and sines in turn, for each bin."""
     size = len(windows(rate)[0])
-    angles = 2 * np.pi / size * np.outer(np.arange(size // 2 + 2), np.arange(terms))
+    angles = 2 * np.pi / size * np.outer(np.arange(size // 2 + 1), np.arange(terms))
     return np.stack([np.cos(angles), np.sin(angles)], axis=1).reshape(-1, terms).astype(np.float32)
 
 
@@ -140,7 +140,7 @@ def _neighbouring_periods(speech: Floats, periods: Integers, shifts: Floats) -> 
 
 @kernel
 def _envelope(response: Floats, levels: Floats) -> Floats:
-    bins, columns = len(response) // 2 - 1, len(levels)
+    bins, columns = len(response) // 2, len(levels)
     envelope = scratch(bins * columns).reshape(bins, columns)
     for k in range(bins):
         for column in range(0, columns, LANES):

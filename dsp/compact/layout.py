@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from dsp.arrays import Integers
 
 RATES = (8000, 16000)
@@ -19,10 +21,12 @@ HISTORY = 320  # samples: more than the longest period and its taps
 
 STAGES = 8
 STAGE_SIZE = 64
+HELD = STAGES + 1  # in place of a number of stages: the frame keeps the last one's envelope
 LEVELS = 48
 LAGS = 224
 PITCH_GAINS = 8
 FINENESSES = 24
+RATIOS = np.exp(0.6 * np.arange(FINENESSES) - 3)  # of signal to noise, for which each fineness is meant
 MAX_PULSE = 2000
 CEILING = 16.0  # where the filters saturate, in units of the segment's peak
 LOWEST_EXPONENT = -30
@@ -38,7 +42,7 @@ class Coded:
     exponent: int
     """The samples were divided by 2**exponent, which brought their peak to between a half and one."""
     envelope: Integers
-    """(frames, 1 + STAGES): how many stages are used, then each one's entry."""
+    """(frames, 1 + STAGES): how many stages are used, or HELD, then each one's entry."""
     levels: Integers
     gains: Integers
     """Of the pitch predictor, for each slot; 0 is unvoiced."""

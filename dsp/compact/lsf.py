@@ -1,4 +1,4 @@
-"""From autocorrelations to a predictor, and between a predictor and its line spectral frequencies.
+"""Between a predictor and its line spectral frequencies.
 
 A `polynomial` is A(z) = 1 + a[1]/z + ..., of even order. Its frequencies are the roots, in radians, of its
 symmetric and antisymmetric parts in turn. Any that ascend from 0 to pi give back a stable filter.
@@ -11,22 +11,6 @@ from dsp.kernel import kernel
 
 _GRID = 256
 _COSINES = np.cos(np.outer(np.arange(9), np.linspace(0, np.pi, _GRID + 1)))
-
-
-@kernel(_nrt=False)
-def levinson(correlation: Floats, polynomial: Floats) -> float:
-    """Fill in the best polynomial, and return the power of what it fails to predict."""
-    polynomial[0], error = 1, correlation[0]
-    for top in range(1, len(polynomial)):
-        missed = 0.0
-        for lag in range(top):
-            missed += polynomial[lag] * correlation[top - lag]
-        k = polynomial[top] = min(max(-missed / error, -0.9999), 0.9999)
-        for low in range(1, top // 2 + 1):
-            a, b = polynomial[low], polynomial[top - low]
-            polynomial[low], polynomial[top - low] = a + k * b, b + k * a
-        error *= 1 - k * k
-    return float(error)
 
 
 @kernel

@@ -3,8 +3,8 @@
 import numpy as np
 
 from dsp.arrays import Floats
-from dsp.compact.matrices import accumulate, multiply
 from dsp.compact.tables import read
+from dsp.matrices import convolve, multiply
 
 REACHES = (1, 2, 4, 1)  # of its layers, in slots
 LIMITS = (-5, 2)
@@ -15,7 +15,7 @@ def run(name: str, features: Floats) -> Floats:
     weights = read(name)
     hidden = multiply(weights["first"], features)
     for layer, reach in zip(weights["middle"], REACHES, strict=True):
-        accumulate(hidden, layer, hidden.copy(), reach, 0.0)
+        hidden += convolve(layer, hidden, reach, 0.0)
     outputs = multiply(weights["direct"], features)
-    accumulate(outputs, weights["last"], hidden, 0, 0.0)
+    outputs += convolve(weights["last"], hidden, 0, 0.0)
     return np.clip(outputs, *LIMITS, out=outputs)

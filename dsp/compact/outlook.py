@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dsp.arrays import Floats, Integers
-from dsp.compact.lanes import LANES, first, load, shifted, spread, store, total
 from dsp.compact.layout import HISTORY, PER_SLOT, PER_SUBFRAME
-from dsp.compact.matrices import aligned
 from dsp.compact.pitch import PHASES, TAPS, delay
 from dsp.kernel import kernel
+from dsp.lanes import LANES, first, load, shifted, spread, store, total
+from dsp.matrices import aligned
 
 # In blocks.
 CHUNK = 40  # for which the quadratic part is found at once

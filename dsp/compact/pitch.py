@@ -10,11 +10,11 @@ import numpy as np
 from dsp.arrays import Floats, Integers
 from dsp.compact import spectra
 from dsp.compact.analysis import MARGIN
-from dsp.compact.lanes import LANES, larger, load, root, smaller, spread, store
 from dsp.compact.layout import CEILING, LAGS, PER_SLOT
-from dsp.compact.matrices import multiply
 from dsp.compact.tracks import index_of_least
 from dsp.kernel import kernel
+from dsp.lanes import LANES, larger, load, root, smaller, spread, store
+from dsp.matrices import multiply
 from dsp.predictor import dot
 
 TAPS = 8
@@ -46,14 +46,16 @@ def _glide(lags: Integers, gains: Integers, table: Integers) -> Integers:
     return by_block
 
 
-def track(smoothed: Floats, worth: Floats, lag_bits: Floats, switch_bits: Floats) -> tuple[Integers, Floats]:
+def track(
+    residual: Floats, smoothing: Floats, worth: Floats, lag_bits: Floats, switch_bits: Floats
+) -> tuple[Integers, Floats]:
     """Each slot's lag (-1 where unvoiced) and least-squares gain.
 
-    `smoothed` is the smoothed residual, at 8 kHz with MARGIN samples either side. `worth` is how
-    many bits each slot saves when the power of its residual falls by a factor of e.
+    Periods are compared through the FIR filter `smoothing`. `worth` is how many bits each slot saves when
+    the power of its residual falls by a factor of e.
     """
     slots = len(worth)
-    similarity, ratio = _correlate(smoothed, slots, spectra.columns_for(slots))
+    similarity, ratio = _correlate(residual, smoothing, slots, spectra.columns_for(slots))
     fine, every = multiply(_interpolation(), similarity), np.arange(slots)
     lags = _best_path(fine, worth.astype(np.float32), lag_bits, switch_bits)
     whole = (_PERIODS[lags] + PHASES // 2) // PHASES - _NEAREST
@@ -67,8 +69,9 @@ def _interpolation() -> Floats:
 
 
 @kernel
-def _correlate(signal: Floats, slots: int, columns: int) -> tuple[Floats, Floats]:
+def _correlate(residual: Floats, smoothing: Floats, slots: int, columns: int) -> tuple[Floats, Floats]:
     """By whole lag: the normalised correlation (lags, columns), and the ratio of levels (slots, lags)."""
+    signal = _smooth_and_thin(residual, smoothing, len(residual) // (slots * _SLOT))
     similarity = np.zeros((_WHOLE_LAGS, columns), np.float32)
     ratio = np.empty((slots, _WHOLE_LAGS), np.float32)
     backwards, found = signal[::-1].copy(), np.empty(_WHOLE_LAGS, np.float32)
@@ -144,7 +147,7 @@ def _best_path(similarity: Floats, worth: Floats, lag_bits: Floats, switch_bits:
 
 
 @kernel
-def smooth_and_thin(signal: Floats, taps: Floats, factor: int) -> Floats:
+def _smooth_and_thin(signal: Floats, taps: Floats, factor: int) -> Floats:
     """Filter, keep every `factor`th sample, and add MARGIN zeros either side."""
     thinned, half = np.zeros(len(signal) // factor + 2 * MARGIN, np.float32), len(taps) // 2
     for n in range(half, len(signal) // factor - half):

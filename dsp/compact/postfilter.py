@@ -3,20 +3,24 @@
 Each short-time spectrum is remade from five ingredients: the speech; the speech one pitch period earlier,
 and one later; those of its bins that stand above the envelope; and noise in the shape of the envelope. A
 small convolutional network, which also sees the coded values, sets the amount of each in every band.
+
+The network knows speech, and would take a pure tone for a fault. So it may change no bin by much more than
+the noise that quantizing can have left there.
 """
 
 import numpy as np
 
-from dsp.arrays import Floats
+from dsp.arrays import Floats, stretch
 from dsp.compact import network, spectra
 from dsp.compact.ingredients import BANDS, band_places, noise, prepare, windows
-from dsp.compact.lanes import LANES, load, store
-from dsp.compact.layout import SLOTS, Coded, frame_length
+from dsp.compact.layout import RATIOS, SLOTS, Coded, frame_length
 from dsp.compact.tables import Tables
 from dsp.kernel import kernel
+from dsp.lanes import LANES, load, root, smaller, store
 
 INGREDIENTS = 5
 _FULL_STRENGTH_KBPS = {8000: 9, 16000: 13}
+_MOST_CHANGE = 40  # in power, over the noise
 
 
 def enhance(speech: Floats, coded: Coded, filters: Floats, tables: Tables) -> Floats:
@@ -28,7 +32,10 @@ def enhance(speech: Floats, coded: Coded, filters: Floats, tables: Tables) -> Fl
         [gain * (1 - (earlier + later) / 2), gain * earlier / 2, gain * later / 2, gain * peaks, fill]
     )
     places, hiss = band_places(tables.rate), noise(tables.rate)
-    mixed = _mix(amounts, places, parts.speech, parts.earlier, parts.later, parts.envelope, hiss)
+    # That noise lies halfway, in decibels, between the excitation's and the same through the filter.
+    limits = _MOST_CHANGE * tables.levels[coded.levels] / (1 + RATIOS[coded.fineness])
+    limits = stretch(limits, 0, amounts.shape[2], np.float32)
+    mixed = _mix(amounts, limits, places, parts.speech, parts.earlier, parts.later, parts.envelope, hiss)
     return spectra.overlap_add(mixed, hop, windows(tables.rate)[1])[: len(speech)]
 
 
@@ -40,6 +47,7 @@ def strength(tables: Tables) -> float:
 @kernel
 def _mix(
     amounts: Floats,
+    limits: Floats,
     places: Floats,
     now: Floats,
     earlier: Floats,
@@ -47,24 +55,25 @@ def _mix(
     envelope: Floats,
     noise: Floats,
 ) -> Floats:
-    """In place of `now`."""
+    """In place of `now`. The power of a bin's change stays under its column's limit times the envelope."""
     bins, columns = envelope.shape
     for k in range(bins):
         band = int(places[k])
         upper = places[k] - np.float32(band)
         for column in range(0, columns, LANES):
-            at, apart, real = band * columns + column, BANDS * columns, k * columns + column
-            level, x, y = load(envelope, real), load(now, real), load(now, real + bins * columns)
+            at, apart = band * columns + column, BANDS * columns
+            real, imaginary = k * columns + column, (bins + k) * columns + column
+            level, x, y = load(envelope, real), load(now, real), load(now, imaginary)
             power = x * x + y * y
             peak = power / (power + level * level * 0.5) - 0.5
-            own = _between(amounts, at, upper) + _between(amounts, at + 3 * apart, upper) * peak
+            own = _between(amounts, at, upper) + _between(amounts, at + 3 * apart, upper) * peak - 1
             before, after = _between(amounts, at + apart, upper), _between(amounts, at + 2 * apart, upper)
+            dx = x * own + load(earlier, real) * before + load(later, real) * after
+            dy = y * own + load(earlier, imaginary) * before + load(later, imaginary) * after
+            share = root(smaller(load(limits, column) * level / (dx * dx + dy * dy), 1))
             fill = _between(amounts, at + 4 * apart, upper) * level
-            for part in range(2):
-                here = real + part * bins * columns
-                hiss = load(noise, (part * bins + k) * noise.shape[2] + column)
-                neighbours = load(earlier, here) * before + load(later, here) * after
-                store(now, here, load(now, here) * own + neighbours + hiss * fill)
+            store(now, real, x + dx * share + load(noise, k * noise.shape[2] + column) * fill)
+            store(now, imaginary, y + dy * share + load(noise, (bins + k) * noise.shape[2] + column) * fill)
     return now
 
 

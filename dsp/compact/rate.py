@@ -22,8 +22,8 @@ from dsp.parallel import Runner
 from dsp.settings import Settings
 
 _GROUP = 24  # segments that share out their bits: two minutes
-_SHARPNESS = np.arange(-14, 18.1, 0.25)
-_LOG_RATIOS = np.arange(-30, 10, 0.5)
+_SHARPNESS = np.arange(-14, 30.1, 0.25)
+_LOG_RATIOS = np.arange(-40, 10, 0.5)
 _BITS = np.log1p(np.exp(np.add.outer(_SHARPNESS, _LOG_RATIOS + 0.25))) / np.log(4)
 _IDEAL_SHARE = 0.85  # of the bits, that an ideal coder would need
 _AIM, _GOOD, _ENOUGH = 0.993, 0.985, 0.975  # shares of the budget
@@ -154,21 +154,41 @@ class Fitter:
         for attempt in range(_ROUNDS):
             missing = (_AIM - 0.001 * attempt) * self.budget - size
             chosen = self._to_move(missing)
-            if not chosen or self.budget * (_GOOD if attempt < 3 else _ENOUGH) <= size <= self.budget:
+            if not chosen or self._fills(size, _GOOD if attempt < 3 else _ENOUGH):
                 break
             # A size that keeps jumping across the budget is that of steady sound.
             crossings, missed = crossings + (missing * missed < 0), missing
+            if crossings >= 2 and not self._fills(size, _ENOUGH):
+                yield from self._bisect()
+                break
             before = sum(len(it.payload) for it in chosen)
             change = math.log(max(1 + missing / before, 0.1))
             move = min(max(change / slope, -4), 4)
             for segment in chosen:
-                segment.move(move, staggered=crossings >= 2)
+                segment.move(move, staggered=False)
             self._code(chosen)
             if abs(change) > 0.015:  # smaller changes drown in the search's own scatter
                 achieved = math.log(sum(len(it.payload) for it in chosen) / before) / move
                 slope = min(max(achieved, slope / 3), slope * 3)
             size = self._keep_best()
             yield 0.95
+
+    def _bisect(self) -> Iterator[float]:
+        """Slower than the secant method, since it moves every segment, but it needs no smooth curve."""
+        move, bracketed = 0.0, False
+        for _ in range(_ROUNDS):
+            for segment in self.segments:
+                segment.move(move, staggered=True)
+            self._code(self.segments)
+            size = self._keep_best()
+            if self._fills(size, _ENOUGH):
+                break
+            bracketed |= move * (self.budget - size) < 0
+            move = math.copysign(abs(move) / 2 if bracketed else abs(move) + 0.25, self.budget - size)
+            yield 0.95
+
+    def _fills(self, size: int, share: float) -> bool:
+        return share * self.budget <= size <= self.budget
 
     def _to_move(self, missing: float) -> list[Segment]:
         """Those that lie furthest the other way, in pairs, until each need change by only a twelfth."""

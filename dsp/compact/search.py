@@ -10,12 +10,13 @@ import numpy as np
 
 from dsp.arrays import Floats, Integers
 from dsp.compact.entropy import NEXT_STATE, RECENT_CLASSES, RECENT_DECAY
-from dsp.compact.lanes import LANES, floor, if_less, larger, load, magnitude, pick, smaller, spread, store
 from dsp.compact.layout import HISTORY, MAX_PULSE, PER_SLOT, PER_SUBFRAME
-from dsp.compact.matrices import aligned
 from dsp.compact.outlook import CHUNK, Outlook, Target, look_ahead, new_outlook
 from dsp.compact.pitch import PHASES, TAPS
+from dsp.compact.tracks import index_of_least
 from dsp.kernel import kernel
+from dsp.lanes import LANES, floor, if_less, larger, load, magnitude, pick, smaller, spread, store
+from dsp.matrices import aligned
 
 _RING = 512  # samples: a power of two, above HISTORY
 _STATES = np.arange(LANES)
@@ -50,7 +51,7 @@ def find_pulses(target: Target) -> Integers:
         aligned(LANES), aligned(LANES), aligned(LANES * LANES), aligned(_RING * LANES), aligned(size * LANES),
         aligned(size * LANES), np.empty(len(residual) * LANES, np.int16), _TRELLIS.copy(),
     )  # fmt: skip
-    paths.costs[1:] = 1e9  # the decoder starts in state 0
+    paths.costs[1:] = np.inf  # the decoder starts in state 0
     lane = _search(target, paths, new_outlook(size))
     pulses = np.empty(len(residual), np.int16)
     for n in range(len(residual) - 1, -1, -1):
@@ -68,8 +69,7 @@ def _search(target: Target, paths: _Paths, outlook: Outlook) -> int:
         _predict(paths.ring, block * size, size, target.periods[block], target.taps[block], paths.values)
         _extend(target, block, paths, outlook)
         _rewrite_history(paths.ring, block * size, size, paths.sources, paths.values)
-        for lane in range(LANES):
-            best = lane if paths.costs[lane] < paths.costs[best] else best
+        best = index_of_least(paths.costs)
         store(paths.costs, 0, load(paths.costs, 0) - paths.costs[best])
     return best
 

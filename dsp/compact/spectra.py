@@ -9,9 +9,9 @@ from functools import cache
 import numpy as np
 
 from dsp.arrays import Floats, Integers, stretch
-from dsp.compact.lanes import LANES, load, store
-from dsp.compact.matrices import COLUMNS, aligned, scratch
 from dsp.kernel import kernel
+from dsp.lanes import LANES, load, store
+from dsp.matrices import COLUMNS, aligned, scratch
 
 _SPAN = 4  # a window reaches into this many hops
 

@@ -1,33 +1,15 @@
 """From coded values to the excitation, and through the all-pole filter to speech."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from dsp import predictor
 from dsp.arrays import Floats, Integers
-from dsp.compact import envelope, pitch, postfilter
-from dsp.compact.lanes import LANES
-from dsp.compact.layout import CEILING, HISTORY, PER_SLOT, SLOTS, Coded, frame_length
+from dsp.compact import envelope, pitch
+from dsp.compact.layout import CEILING, HISTORY, PER_SLOT, Coded
 from dsp.compact.pitch import PHASES
 from dsp.compact.tables import Tables
 from dsp.kernel import kernel
-
-_HEADROOM = 1.5  # over the segment's peak, where the output is clipped
-
-
-def render(coded: Coded, tables: Tables, first_frame: int = 0) -> Floats:
-    """The segment's finished samples from `first_frame` on, to the end of its last frame."""
-    start = first_frame * frame_length(tables.rate)
-    coefficients = filters(coded.envelope, tables, first_frame)
-    by_slot = {
-        name: getattr(coded, name)[first_frame * SLOTS :] for name in ("levels", "gains", "lags", "fineness")
-    }
-    plain = speech(excitation(coded, tables)[start:], coefficients)
-    samples = postfilter.enhance(
-        plain, replace(coded, pulses=coded.pulses[start:], **by_slot), coefficients, tables
-    )
-    return np.clip(samples, -_HEADROOM, _HEADROOM) * np.float32(2.0**coded.exponent)
+from dsp.lanes import LANES
 
 
 def innovation_levels(levels: Integers, gains: Integers, tables: Tables) -> Floats:

@@ -5,6 +5,7 @@ import numpy as np
 from dsp.arrays import Floats, Integers
 from dsp.kernel import kernel
 
+BINDING = 1e3  # a weight that no saving of bits outweighs
 _CANDIDATES = 5
 
 

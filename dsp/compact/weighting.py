@@ -14,11 +14,11 @@ import numpy as np
 from dsp.arrays import Floats
 from dsp.compact import network
 from dsp.compact.analysis import BANDS, Analysis, band_shapes, cosine_transform
-from dsp.compact.lanes import LANES
-from dsp.compact.lsf import levinson
-from dsp.compact.matrices import multiply
 from dsp.compact.tables import Tables
 from dsp.kernel import kernel
+from dsp.lanes import LANES
+from dsp.levinson import levinson_columns
+from dsp.matrices import multiply
 
 FEATURES = 2 * BANDS + 3
 _KNOTS = (150, 400, 1000, 2200, 3800, 7000)  # Hz
@@ -62,9 +62,11 @@ def weigh(analysis: Analysis, tables: Tables) -> Weighting:
     if tuning.learned:
         sensitivity = network.run(f"weighting-{tables.rate}", features(analysis, tables.kbps))
         noise *= np.exp(-tuning.learned * np.maximum(sensitivity, -2))
-    correlations = multiply(cosines, noise)[: LANES + 1, :slots]
-    filters = _whitening_filters(np.ascontiguousarray(correlations.T, np.float64))
-    return Weighting(filters * np.float32(analysis.loudness**-0.5), (power / noise)[:, :slots], widths)
+    correlations = multiply(cosines, noise)[:, :slots].astype(np.float64)
+    correlations[0] *= 1 + 2e-5
+    polynomials, missed = levinson_columns(correlations)
+    filters = np.ascontiguousarray((polynomials / np.sqrt(missed * analysis.loudness)).T, np.float32)
+    return Weighting(filters, (power / noise)[:, :slots], widths)
 
 
 def features(analysis: Analysis, kbps: float) -> Floats:
@@ -81,7 +83,7 @@ def _geometry(rate: int) -> tuple[Floats, Floats, Floats, Floats]:
     hertz = (shapes * np.linspace(0, rate / 2, shapes.shape[1])).sum(1) / shapes.sum(1)
     above = np.subtract.outer(np.arange(BANDS), np.arange(BANDS))
     spreading = np.where(above > 0, 0.35, 0.2) ** np.abs(above)  # masking reaches further upwards
-    cosines = np.einsum("lk,bk->lb", cosine_transform(shapes.shape[1]), shapes)
+    cosines = np.einsum("lk,bk->lb", cosine_transform(shapes.shape[1], LANES), shapes)
     widths = cosines[0][:, None]
     return hertz[:, None], widths.astype(np.float32), spreading.astype(np.float32), cosines.astype(np.float32)
 
@@ -97,14 +99,3 @@ def _smoothed(values: Floats, slots: int, memory: float) -> Floats:
         for band in range(len(values)):
             smooth[band, slot] += memory * (smooth[band, slot + 1] - smooth[band, slot])
     return smooth
-
-
-@kernel
-def _whitening_filters(correlations: Floats) -> Floats:
-    filters, polynomial = np.empty(correlations.shape, np.float32), np.empty(correlations.shape[1])
-    for slot in range(len(correlations)):
-        correlations[slot, 0] *= 1 + 2e-5
-        scale = levinson(correlations[slot], polynomial) ** -0.5
-        for k in range(len(polynomial)):
-            filters[slot, k] = polynomial[k] * scale
-    return filters

@@ -3,8 +3,8 @@
 import numpy as np
 
 from dsp.arrays import Floats, stretch
-from dsp.compact.lsf import levinson
 from dsp.kernel import kernel
+from dsp.levinson import levinson
 from dsp.live.crossover import HISS_TUNING, RUMBLE_TUNING, split
 from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, REFLECTION_STEP, VOICE_RATE, Record
 from dsp.predictor import dot

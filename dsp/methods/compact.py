@@ -14,7 +14,6 @@ from dsp.parallel import Runner
 from dsp.settings import KBPS, Settings
 
 WIDEBAND_KBPS = 5.0
-_TAIL_FRAMES = 16  # of the segment before, that are decoded again for the frame that it shares
 
 
 def _tables(settings: Settings) -> tables.Tables:
@@ -47,14 +46,9 @@ class Compact(Method[Coded]):
     def synthesize(
         self, coded: Coded, before: Coded | None, after: Coded | None, settings: Settings
     ) -> Floats:
-        samples = synthesis.render(coded, _tables(settings))
-        if before:
-            # Each segment starts from silence, so the one before runs on for a frame and fades out.
-            frame = frame_length(settings.rate)
-            tail = synthesis.render(before, _tables(settings), len(before.envelope) - _TAIL_FRAMES)[-frame:]
-            fade = np.clip(np.linspace(-0.5, 1.5, frame), 0, 1)
-            samples[:frame] = tail + fade * (samples[:frame] - tail)
-        return samples[: coded.count]
+        from dsp.compact import decoder  # here, so that encoding starts sooner
+
+        return decoder.decode(coded, before, _tables(settings))
 
     def pack(self, coded: Coded, settings: Settings) -> bytes:
         return payload.pack(coded, _tables(settings))

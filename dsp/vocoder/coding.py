@@ -8,8 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from dsp.arrays import Floats, Integers
+from dsp.matrices import multiply
 from dsp.vocoder.envelope import TERMS
-from dsp.vocoder.frames import cosine_basis, transform
+from dsp.vocoder.frames import cosine_basis
 
 GROUP = 16
 STEPS = 256
@@ -45,7 +46,7 @@ class Voiced:
         )
 
     def shapes(self) -> Floats:
-        frames = transform(_BACK_FROM_TIME * np.float32(step_size(self.step)), self.terms.reshape(GROUP, -1))
+        frames = multiply(_BACK_FROM_TIME * np.float32(step_size(self.step)), self.terms.reshape(GROUP, -1))
         return frames.reshape(self.terms.shape).transpose(1, 2, 0).reshape(TERMS, -1)[:, : len(self.pitches)]
 
 
@@ -66,7 +67,7 @@ def series_over_time(shapes: Floats) -> Floats:
     """Shapes, (TERMS, frames), to the unrounded `Voiced.terms`."""
     frames = np.minimum(np.arange(group_count(shapes.shape[1]) * GROUP), shapes.shape[1] - 1)
     grouped = shapes[:, frames].reshape(TERMS, -1, GROUP).transpose(2, 0, 1)
-    return transform(_OVER_TIME, grouped.reshape(GROUP, -1)).reshape(grouped.shape)
+    return multiply(_OVER_TIME, grouped.reshape(GROUP, -1)).reshape(grouped.shape)
 
 
 def round_terms(series: Floats, step: int) -> Integers:

@@ -9,7 +9,9 @@ import numpy as np
 
 from dsp.arrays import Floats, Integers
 from dsp.kernel import kernel
-from dsp.vocoder.frames import HOP, MARGIN, WINDOWS, cosine_basis, powers, reaches, transform
+from dsp.levinson import levinson_columns
+from dsp.matrices import multiply
+from dsp.vocoder.frames import HOP, MARGIN, WINDOWS, cosine_basis, powers, reaches
 
 ORDER = 24
 TERMS = 32
@@ -46,22 +48,22 @@ def fit(signal: Floats, periods: Floats) -> Floats:
 def measure(signal: Floats, periods: Floats) -> Floats:
     """Each frame's shape, (TERMS, frames)."""
     polynomials = fit(signal, periods)
-    spectrum = 1 / (np.square(transform(_COSINES, polynomials)) + np.square(transform(_SINES, polynomials)))
-    spectrum *= powers(signal, periods) / transform(_TO_CORRELATION[:1], spectrum)
+    spectrum = 1 / (np.square(multiply(_COSINES, polynomials)) + np.square(multiply(_SINES, polynomials)))
+    spectrum *= powers(signal, periods) / multiply(_TO_CORRELATION[:1], spectrum)
     for _ in range(3):
         np.sqrt(spectrum, out=spectrum)
-    return transform(_TO_SHAPE, spectrum)
+    return multiply(_TO_SHAPE, spectrum)
 
 
 def filters(shapes: Floats) -> tuple[Floats, Floats, Floats]:
     """Each frame's A(z) as a column, the power that it should give out, and the power that drives it."""
     lifter = (1 + SHARPENING * np.clip((np.arange(TERMS) - 1) / 4, 0, 1)).astype(np.float32)
-    spectrum = transform(_FROM_SHAPE * lifter, shapes)
+    spectrum = multiply(_FROM_SHAPE * lifter, shapes)
     # Past these bounds lie only inaudible frames and forged files, and float32 would not hold the result.
     np.clip(spectrum, np.clip(FLOOR * shapes[0] / POINTS**0.5, 1e-3, 1), 4, out=spectrum)
     for _ in range(3):
         np.square(spectrum, out=spectrum)
-    correlation = transform(_TO_CORRELATION, spectrum)
+    correlation = multiply(_TO_CORRELATION, spectrum)
     polynomials, missed = _solve(correlation, 1e-5)
     return polynomials, correlation[0], correlation[0] * missed
 
@@ -69,10 +71,8 @@ def filters(shapes: Floats) -> tuple[Floats, Floats, Floats]:
 def _solve(correlation: Floats, white_noise: float) -> tuple[Floats, Floats]:
     """The predictors for these autocorrelations, and the share of the power that each fails to predict."""
     normalised = correlation / (correlation[0].astype(np.float64) * (1 + white_noise) + 1e-30)
-    polynomials = np.zeros_like(normalised)
-    polynomials[0] = 1
-    missed = np.ones(normalised.shape[1])
-    _levinson(normalised, np.empty_like(missed), polynomials, missed)
+    normalised[0] = 1
+    polynomials, missed = levinson_columns(normalised)
     return polynomials.astype(np.float32), missed.astype(np.float32)
 
 
@@ -90,27 +90,3 @@ def _correlate(signal: Floats, reach: Integers, windows: Floats, windowed: Float
             for n in range(np.uint64((length + 31) // 32 * 32)):  # whole vectors: the rest is zeros
                 total += windowed[n] * windowed[n + np.uint64(lag)]
             out[lag, frame] = total
-
-
-@kernel(fastmath=True)
-def _levinson(correlation: Floats, reflection: Floats, a: Floats, missed: Floats) -> None:
-    """The Levinson-Durbin recursion on every column at once."""
-    frames = len(missed)
-    for order in range(1, len(a)):
-        for frame in range(frames):
-            reflection[frame] = 0
-        for k in range(order):
-            for frame in range(frames):
-                reflection[frame] -= a[k, frame] * correlation[order - k, frame]
-        for frame in range(frames):
-            reflection[frame] = min(max(reflection[frame] / missed[frame], -0.9999), 0.9999)
-            missed[frame] *= 1 - reflection[frame] * reflection[frame]
-        for k in range((order + 1) // 2):
-            low, high = a[k], a[order - k]
-            for frame in range(frames):
-                was_low, was_high = low[frame], high[frame]
-                low[frame] = was_low + reflection[frame] * was_high
-                high[frame] = was_high + reflection[frame] * was_low
-        if order % 2 == 0:
-            for frame in range(frames):
-                a[order // 2, frame] *= 1 + reflection[frame]

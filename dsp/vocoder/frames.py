@@ -53,23 +53,6 @@ def _measure_powers(signal: Floats, reach: Integers, windows: Floats, out: Float
         out[frame] = total / (reach[frame] + 1)
 
 
-def transform(matrix: Floats, columns: Floats | Integers) -> Floats:
-    """`matrix @ columns` without BLAS, whose rounding changes with its thread count."""
-    out = np.zeros((len(matrix), columns.shape[1]), np.float32)
-    _add_product(matrix, np.ascontiguousarray(columns, np.float32), out)
-    return out
-
-
-@kernel(fastmath=True)
-def _add_product(matrix: Floats, columns: Floats, out: Floats) -> None:
-    for row in range(len(out)):
-        total = out[row]
-        for k in range(len(columns)):
-            weight, source = matrix[row, k], columns[k]
-            for n in range(len(total)):
-                total[n] += weight * source[n]
-
-
 def cosine_basis(size: int) -> Floats:
     """The orthonormal DCT-II, one cosine per row."""
     basis = np.cos(np.outer(np.arange(size), np.arange(size) + 0.5) * np.pi / size)

@@ -4,7 +4,7 @@ import numpy as np
 
 from dsp.arrays import Floats
 from dsp.compact import envelope
-from dsp.compact.layout import STAGE_SIZE, STAGES
+from dsp.compact.layout import HELD, STAGE_SIZE, STAGES
 
 
 def train(frequencies: Floats, weights: Floats, rounds: int = 12) -> tuple[Floats, Floats]:
@@ -17,11 +17,11 @@ def train(frequencies: Floats, weights: Floats, rounds: int = 12) -> tuple[Float
     missed = (frequencies - _predicted(frequencies, predictor))[sample]
     books = _k_means(missed, weights[sample] / weights[sample].mean(1, keepdims=True), random)
 
-    depth_bits = np.full((STAGES + 1, STAGES + 1), 2, np.float32)
+    depth_bits = np.full((HELD + 1, HELD + 1), 2, np.float32)
     entry_bits = np.full((STAGES, STAGE_SIZE), 6, np.float32)
     for _ in range(rounds):
-        codes = envelope.quantize(frequencies, weights, predictor, books, depth_bits, entry_bits)
-        rebuilt = envelope.dequantize(codes, predictor, books)
+        depth_bits[:, HELD] = np.inf  # a held frame would teach the books nothing
+        codes, rebuilt = envelope.quantize(frequencies, weights, predictor, books, depth_bits, entry_bits)
         errors = frequencies - rebuilt
         for stage in range(STAGES):
             used = codes[:, 0] > stage

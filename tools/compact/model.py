@@ -7,8 +7,7 @@ import numpy as np
 
 from dsp.arrays import Floats, Integers
 from dsp.compact import entropy, payload, pitch, tables
-from dsp.compact.encoder import FINENESS_STEP, LOWEST_RATIO
-from dsp.compact.layout import FINENESSES, LEVELS, PITCH_GAINS, Coded
+from dsp.compact.layout import FINENESSES, LEVELS, PITCH_GAINS, RATIOS, Coded
 from dsp.compact.tables import ANCHORS, Tables, by_field
 from dsp.compact.tuning import Tuning
 
@@ -16,7 +15,6 @@ RECIPE = Path(__file__).with_name("recipe.json")
 Recipe = dict[str, Floats]
 """For each field of `Tuning`, and each number that `scales` reads, its value at each anchor."""
 
-_RATIOS = np.exp(LOWEST_RATIO + FINENESS_STEP * np.arange(FINENESSES))
 _PRIOR_COUNT = 30
 _SILENCE = 1e-6  # the lowest level
 
@@ -43,7 +41,7 @@ def scales(recipe: Recipe, rate: int) -> dict[str, np.ndarray]:
     by_anchor = {name: values[:, None] for name, values in recipe.items()}
     steps = (
         np.exp(by_anchor["step"])
-        / np.sqrt(_RATIOS + np.exp(by_anchor["step_knee"]))
+        / np.sqrt(RATIOS + np.exp(by_anchor["step_knee"]))
         * (np.arange(FINENESSES) > 0)
     )
     cutoffs = 1000 * np.exp(by_anchor["pitch_cutoff"] + by_anchor["pitch_brightening"] * (pitch.GAINS - 0.7))
@@ -72,7 +70,7 @@ def _fractional_delays(cutoffs: Floats, rate: int) -> Floats:
 
 
 def _typical_pulses(steps: Floats) -> Floats:
-    return np.sqrt(_RATIOS / (1 + _RATIOS)) / np.where(steps > 0, steps, 3)
+    return np.sqrt(RATIOS / (1 + RATIOS)) / np.where(steps > 0, steps, 3)
 
 
 def tally(counts: Floats, coded: Coded, used: Tables) -> float:

@@ -12,10 +12,10 @@ from torch import Tensor
 
 from dsp.arrays import Floats
 from dsp.compact import analysis, spectra, weighting
-from dsp.compact.matrices import multiply
+from dsp.compact.decoder import render
 from dsp.compact.rate import Segment, bytes_for, nominal_sharpness
-from dsp.compact.synthesis import render
 from dsp.compact.tables import Tables
+from dsp.matrices import multiply
 from tools.compact.hearing import Hearing
 from tools.compact.network import Network, Optimizer
 

@@ -11,8 +11,8 @@ import torch
 
 from dsp.arrays import Floats
 from dsp.compact import tables
+from dsp.compact.decoder import render
 from dsp.compact.rate import Segment, bytes_for, nominal_sharpness
-from dsp.compact.synthesis import render
 from dsp.compact.tables import ANCHORS
 from tools.compact import model
 from tools.compact.hearing import Hearing

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.ndimage import maximum_filter1d
+from scipy.signal import butter, sosfilt
 
 import dsp
 from dsp import codec, container
@@ -62,6 +63,24 @@ def test_the_header_counts_in_clips_of_any_length(rate, seconds):
         assert (0.97 if seconds > 5 else 0.9) <= share <= 1
 
 
+@pytest.mark.parametrize("kbps", [2, 26, 32])
+@pytest.mark.parametrize("rate", RATES)
+def test_muffled_and_faint_speech_fill_the_bit_rate(rate, kbps):
+    speech = sample(rate, 5)
+    spoilt = {
+        "telephone": sosfilt(butter(8, (300, 3400), "band", fs=rate, output="sos"), speech),
+        "muffled": sosfilt(butter(8, 1000, fs=rate, output="sos"), speech),
+        "through a wall": sosfilt(butter(8, 300, fs=rate, output="sos"), speech),
+        "a few bits high": np.rint(speech * 100) / 32768,
+        "on a large offset": speech / 30 + 0.5,
+    }
+    for name, clip in spoilt.items():
+        decoded, share = round_trip(clip, rate, kbps)
+        assert 0.97 <= share <= 1, name
+        if kbps == 32:  # the extra bits are no padding
+            assert snr_db(clip, decoded) > snr_db(clip, round_trip(clip, rate, 24)[0]) + 1, name
+
+
 def test_a_long_clip_keeps_its_rate_from_group_to_group(monkeypatch):
     monkeypatch.setattr(rate_control, "_GROUP", 3)
     speech, settings, told = sample(8000, 40), make_settings("compact", 8000, kbps=5), []
@@ -115,6 +134,28 @@ def test_hard_signals_fit_and_never_burst(rate, kbps):
         assert share <= 1, name
         assert (levels(decoded, rate) < 2 * nearby).all(), name
         assert kbps < 32 or snr_db(signal, decoded) > 6, name
+
+
+@pytest.mark.parametrize(
+    ("rate", "kbps"), [(8000, 2), (8000, 4), (8000, 16), (16000, 3), (16000, 6), (16000, 32)]
+)
+def test_tones_and_chords_keep_their_level_and_their_shape(rate, kbps):
+    time, hard = np.arange(3 * rate) / rate, hard_signals(rate)
+    pitches = [[100], [1000], [2600], [3400], [0.47 * rate], [0.49 * rate], [440, 480], [2093, 2637, 3136]]
+    sounds = {str(it): 0.3 * np.sin(2 * np.pi * np.outer(it, time)).sum(0) for it in pitches}
+    for name, sound in (sounds | {it: hard[it] for it in ("dial tones", "sweep")}).items():
+        decoded = round_trip(sound, rate, kbps)[0]
+        assert abs(20 * np.log10(decoded.std() / sound.std())) < 3, name
+        assert snr_db(sound, decoded) > min(1.5 * kbps - 1, 18), name
+
+
+@pytest.mark.parametrize(("rate", "kbps"), [(8000, 2), (16000, 3)])
+def test_dense_sound_keeps_its_level_though_most_of_it_gets_no_bits(rate, kbps):
+    time = np.arange(3 * rate) / rate
+    organ = sum(np.sin(2 * np.pi * k * it * time) / k for it in (131, 165, 196, 247) for k in range(1, 15))
+    rumble = sosfilt(butter(1, 15, fs=rate, output="sos"), np.random.default_rng(0).normal(size=len(time)))
+    for sound in (organ / 10, rumble):
+        assert abs(20 * np.log10(round_trip(sound, rate, kbps)[0].std() / sound.std())) < 3.5
 
 
 @pytest.mark.parametrize("hertz", [725, 795])

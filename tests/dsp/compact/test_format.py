@@ -10,8 +10,9 @@ import pytest
 
 import dsp
 from dsp import codec, container
-from dsp.compact import entropy, layout, payload, synthesis, tables
+from dsp.compact import decoder, entropy, layout, payload, tables
 from dsp.compact.layout import RATES, Coded
+from dsp.compact.rate import Segment
 from dsp.methods import make_settings
 
 FROZEN = Path(__file__).with_name("frozen")
@@ -53,9 +54,9 @@ def test_every_symbol_can_be_coded_at_every_bit_rate(rate):
 
 def any_coded(random, rate, frames=12):
     """Values from all over their alphabets, such as no encoder would choose."""
-    slots, depths = frames * layout.SLOTS, random.integers(0, layout.STAGES + 1, (frames, 1))
+    slots, depths = frames * layout.SLOTS, random.integers(0, layout.HELD + 1, (frames, 1))
     entries = random.integers(0, layout.STAGE_SIZE, (frames, layout.STAGES)) * (
-        np.arange(layout.STAGES) < depths
+        np.arange(layout.STAGES) < depths % layout.HELD
     )
     levels, gains, lags, fineness = (
         np.where(random.random(slots) < 0.4, random.choice([0, size - 1]), random.integers(0, size, slots))
@@ -80,7 +81,17 @@ def test_any_coded_values_survive_packing_and_stay_within_the_stated_peak(rate):
         np.testing.assert_equal(
             astuple(payload.unpack(payload.pack(coded, used), coded.count, used)), astuple(coded)
         )
-        assert np.abs(synthesis.render(coded, used)).max() <= 1.5 * 2.0**coded.exponent
+        assert np.abs(decoder.render(coded, used)).max() <= 1.5 * 2.0**coded.exponent
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_the_trellis_starts_where_the_decoder_does_however_much_errors_cost(rate):
+    tone, used = np.sin(2 * np.pi * 1000 / rate * np.arange(rate)) / 2, tables.load(rate, 32)
+    segment = Segment(tone, used, range(rate))
+    segment.start_over(8, 1)
+    segment.sharpness = 38  # well beyond rate control's limit
+    coded = segment.quantize()
+    np.testing.assert_equal(astuple(payload.unpack(payload.pack(coded, used), rate, used)), astuple(coded))
 
 
 @pytest.mark.parametrize("rate", RATES)

@@ -1,10 +1,6 @@
 """Each fast stage against a plain reference."""
 
 import itertools
-import os
-import platform
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -12,11 +8,11 @@ from scipy import linalg, signal
 
 from dsp.compact import (
     analysis,
+    decoder,
     encoder,
     envelope,
     ingredients,
     lsf,
-    matrices,
     pitch,
     search,
     spectra,
@@ -27,6 +23,7 @@ from dsp.compact import (
 from dsp.compact.layout import RATES
 from dsp.compact.outlook import Target
 from dsp.compact.rate import Segment, estimate
+from dsp.levinson import levinson_columns
 from dsp.scores import stoi
 
 
@@ -45,41 +42,13 @@ def test_spectra_match_numpy_and_invert(rate):
     )
 
 
-def test_a_convolution_matches_numpy():
-    random = np.random.default_rng(0)
-    weights, values = (random.normal(size=shape).astype(np.float32) for shape in ((8, 15), (5, 96)))
-    weights[4:, :3] = weights[4:, -2:] = 0
-    padded, sums = np.pad(np.maximum(values, 0), ((0, 0), (3, 3))), np.ones((8, 96), np.float32)
-    matrices.accumulate(sums, weights, values, 3, 0.0)
-    np.testing.assert_allclose(
-        sums, 1 + weights @ np.vstack([padded[:, k : k + 96] for k in (0, 3, 6)]), atol=1e-5
-    )
-
-
-_PICK = """
-import numba, numpy as np
-from dsp.compact.lanes import load, pick, store
-values, indices = np.arange(16, dtype="f4") ** 2, np.arange(16, dtype="f4") * 7 % 19
-picked = np.empty(16, "f4")
-numba.njit(lambda a, b, c: store(c, 0, pick(load(a, 0), load(b, 0))))(values, indices, picked)
-assert (picked == values[indices.astype(int) % 16]).all()
-"""
-
-
-@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are x86 instruction sets")
-@pytest.mark.parametrize("features", ["", "+avx,+avx2"])
-def test_lanes_change_places_alike_on_older_cpus(features):
-    older = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
-    subprocess.run([sys.executable, "-c", _PICK], env=os.environ | older, check=True)
-
-
 @pytest.mark.parametrize("order", [10, 16])
 def test_line_spectral_frequencies_give_back_the_predictor(speech, order):
     windowed = speech[8000:8256] * np.hanning(256)
     correlation = np.correlate(windowed, windowed, "full")[255 : 256 + order] * np.append(
         1.001, np.ones(order)
     )
-    frequencies = envelope.fit_frequencies(correlation[None])
+    frequencies = envelope.to_frequencies(levinson_columns(correlation[:, None])[0].T.copy())
     assert (np.diff(frequencies, prepend=0, append=np.pi) > 0).all()
     expected = linalg.solve_toeplitz(correlation[:-1], correlation[1:])
     np.testing.assert_allclose(envelope.filters(frequencies)[0], expected, atol=0.01)
@@ -96,10 +65,11 @@ def test_the_envelope_gets_closer_as_it_is_worth_more(speech):
     errors = []
     for worth in (100, 1e3, 1e4, 1e5):
         weights = np.full(frequencies.shape, worth, np.float32)
-        codes = envelope.quantize(
+        codes, sent = envelope.quantize(
             frequencies, weights, used.predictor, used.books, used.prices["depth"], used.prices["entry"]
         )
-        errors.append(np.std(frequencies - envelope.dequantize(codes, used.predictor, used.books)))
+        np.testing.assert_array_equal(sent, envelope.dequantize(codes, used.predictor, used.books))
+        errors.append(np.std(frequencies - sent))
     assert errors == sorted(errors, reverse=True)
     assert errors[-1] < errors[0] / 4
 
@@ -174,4 +144,4 @@ def test_the_post_filter_helps(speech):
     clip, used = speech[:32000], tables.load(8000, 3)
     coded = estimate(clip, range(len(clip)), used)
     plain = synthesis.speech(synthesis.excitation(coded, used), synthesis.filters(coded.envelope, used))
-    assert stoi(clip, synthesis.render(coded, used), 8000) > stoi(clip, plain, 8000) + 0.005
+    assert stoi(clip, decoder.render(coded, used), 8000) > stoi(clip, plain, 8000) + 0.005

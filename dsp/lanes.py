@@ -1,8 +1,8 @@
 """Sixteen floats as one value inside a kernel, so that each operation is one vector instruction.
 
-The compiler does not vectorise the search by itself, since survivors change places at every sample. What is
-emitted here is portable LLVM, which splits the vector on CPUs with narrower registers. Plain numbers mix
-with lanes in `+ - * /`. Offsets count elements of a contiguous array of any shape, and are not checked.
+The compiler does not vectorise a trellis search by itself, since survivors change places at every sample.
+What is emitted here is portable LLVM, which splits the vector on CPUs with narrower registers. Plain numbers
+mix with lanes in `+ - * /`. Offsets count elements of a contiguous array of any shape, and are not checked.
 """
 
 import operator
