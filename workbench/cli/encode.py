@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from dsp.methods import METHODS, make_settings
-from workbench.cli.options import Channel, prepare, progress_bar, with_setting_flags
+from workbench.cli.options import Channel, announce, prepare, progress_bar, with_setting_flags
 from workbench.errors import WorkbenchError
 
 
@@ -47,4 +47,5 @@ def encode(
     if clip.notice:
         print(clip.notice, file=sys.stderr)
     kbps = true_kbps(size, clip.length, clip.rate)
-    print(f"{settings.method} at {clip.rate} Hz ({clip.rate / 1000:g} kHz): {size} bytes, {kbps:.2f} kbit/s")
+    coded = f"{settings.method} at {clip.rate} Hz ({clip.rate / 1000:g} kHz)"
+    announce(output, f"{coded}: {size} bytes, {kbps:.2f} kbit/s")

@@ -4,6 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from time import monotonic
 from typing import Annotated, Any, TypeVar
 
@@ -88,3 +89,8 @@ def prepare(*methods: str) -> None:
 
                 with Console(stderr=True).status(compiling.NOTICE.format(method)):
                     compiling.compile_here(method)
+
+
+def announce(output: Path, summary: str) -> None:
+    """An output that is no file may be standard output, where a summary would spoil it."""
+    print(summary, file=sys.stdout if output.is_file() else sys.stderr)

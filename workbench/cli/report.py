@@ -6,7 +6,7 @@ import typer
 
 from dsp.methods import make_settings
 from dsp.settings import BLOCK, ORDER, RATE
-from workbench.cli.options import Channel, prepare, progress_bar
+from workbench.cli.options import Channel, announce, prepare, progress_bar
 from workbench.report import DEFAULT_BLOCK_NUMBER
 
 
@@ -43,4 +43,4 @@ def report(
         file.write(pdf)
     if clip.notice:
         print(clip.notice, file=sys.stderr)
-    print(f"Wrote {printable(str(out))}")
+    announce(out, f"Wrote {printable(str(out))}")

@@ -89,7 +89,7 @@ class TalkBoxModel:
             self.changed.emit()
 
     def _follow_region(self) -> None:
-        start, end = self.speech.timeline.region or (0.0, self._seconds)
+        start, end = self.speech.timeline.repeated or (0.0, self._seconds)
         end = min(end, self._seconds)
         self.loop = (start, end) if start < end else (0.0, self._seconds)
         self.instrument.set_loop(*self.loop)

@@ -117,3 +117,8 @@ def test_a_terminal_is_told_of_compiling_only_once(command, tmp_path, monkeypatc
     monkeypatch.setenv("TERM", "xterm")
     told = [command("encode", ASSETS / "speech.wav", tmp_path / "a.lpcw")[2] for _ in range(2)]
     assert ["Preparing lpc" in errors for errors in told] == [True, False]
+
+
+def test_a_coded_file_sent_down_a_pipe_is_whole(speech):
+    arguments = [sys.executable, "-m", "workbench", "encode", ASSETS / "speech.wav", "/dev/stdout"]
+    assert subprocess.check_output(arguments) == dsp.encode(speech, 8000)

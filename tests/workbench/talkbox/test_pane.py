@@ -56,6 +56,8 @@ def test_the_pane_borrows_the_sound_and_follows_the_clip_and_its_loop(qtbot, win
     pane.freeze.click()
     qtbot.mouseClick(pane.strip, Qt.LeftButton, pos=QPoint(pane.strip.width() // 4, 9))
     wait(lambda: abs(instrument.position - 2.25) < 0.01)
+    window.speech.timeline.set_looping(False)
+    assert window.talkbox.loop == pytest.approx((0, 7.1))
     pane.formants.slider.setValue(35)
     assert instrument.formant_shift == window.preferences.get("talkbox.formants", 0.0) == 3.5
 
