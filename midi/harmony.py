@@ -114,7 +114,7 @@ class Listener:
             self._opening.update(note % 12 for note in moment.struck)
             if len(self._opening) < 2:
                 return None
-        return choose(self._chord, moment, beliefs)
+        return choose(self._chord, moment, beliefs, self.bass)
 
     def _show(self, time: float) -> None:
         change = Change(time, self.harmony, self.key)

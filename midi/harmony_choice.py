@@ -39,9 +39,11 @@ _NEEDING = [
 ]
 
 
-def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs) -> Chord | None:
+def choose(shown: Chord | None, moment: Moment, beliefs: Beliefs, bass: int | None) -> Chord | None:
+    """`bass` is the bass line's note, if it has one."""
     if moment.is_block_chord and (voicing := name_chord(moment.together)):
-        return voicing
+        # The right hand's inversion, between two notes of the left, tells the bass player nothing.
+        return voicing if bass is not None else replace(voicing, bass=voicing.root)
     # "No chord" only delays the first chord; after that the band is better off with a guess than a blank.
     if shown is None and beliefs.chords[NO_CHORD] > SURELY_NO_CHORD:
         return None

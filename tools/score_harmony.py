@@ -23,9 +23,8 @@ from midi.harmony import Change
 from midi.notes import NoteState
 from midi.spelling import KEYS
 from tools.harmony.examples import UNKNOWN, key_index
-from tools.harmony.pianist import generate
+from tools.harmony.pianist import STYLES, generate
 from tools.harmony.pieces import ACCOMPANIMENT, SETS, Piece, Span, load_pieces, loosened, merged, parse_spans
-from tools.harmony.progressions import STYLES
 
 # Training takes its generated pieces from seeds below these.
 GENERATED_SEEDS = {"train": range(20), "tune": range(10_000, 10_020), "held-out": range(20_000, 20_020)}

@@ -23,7 +23,8 @@ from tools.harmony.pieces import Piece, load_pieces, loosened, merged, modulated
 Examples = dict[str, np.ndarray]
 State = tuple[Tensor, Tensor]
 
-GENERATED = {"jazz": 300, "blues": 100, "rock": 180, "free": 260}  # pieces, with seeds from 0
+# How many pieces, with seeds from 0.
+GENERATED = {"jazz": 300, "blues": 100, "rock": 180, "free": 260, "arpeggios": 200, "pads": 240}
 STREAMS, CHUNK = 32, 24  # pieces read side by side, and moments between updates
 SEEN, MEMORY, TOLD = 96, 64, 8  # layer sizes
 LEARNING_RATE, WEIGHT_DECAY = 6e-3, 0.15
@@ -70,7 +71,7 @@ def loss_of(scores: Tensor, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         cross_entropy(chords, chord, reduction="none")
         + 0.2 * cross_entropy(scores[:, :, runtime.BASS], bass, reduction="none")
         + 0.15 * nll_loss(signatures, signature, reduction="none")
-        + 0.05 * nll_loss(keys, key, reduction="none")
+        + 0.1 * nll_loss(keys, key, reduction="none")
     )
     return losses @ weight / weight.sum(), (chords.argmax(1) == chord).float() @ weight / weight.sum()
 
@@ -146,7 +147,7 @@ def save(model: Model, path: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--updates", type=int, default=4000)
+    parser.add_argument("--updates", type=int, default=9000)
     parser.add_argument("--out", type=Path, default=runtime.WEIGHTS)
     arguments = parser.parse_args()
     torch.manual_seed(0)

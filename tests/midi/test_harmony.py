@@ -1,5 +1,6 @@
 import math
 import random
+from dataclasses import replace
 from itertools import groupby, islice
 
 import pytest
@@ -85,11 +86,37 @@ def test_arpeggiated_triads_never_show_a_wrong_chord(floor):
 
 
 @pytest.mark.parametrize("floor", [41, 53, 60])
-def test_finds_arpeggios_within_a_bar_and_is_steady_once_it_has_heard_them(floor):
+def test_finds_arpeggios_by_their_third_note_and_is_steady_once_it_has_heard_them(floor):
     timeline = follow(arpeggios(floor))
-    assert [shown_at(timeline, 2 * bar + 1.2).chord.symbol for bar in range(4)] == [name for name, _ in POP]
+    assert [shown_at(timeline, 2 * bar + 0.55).chord.symbol for bar in range(4)] == [name for name, _ in POP]
     again = [change for change in timeline.changes if change.time >= 8]
     assert [(int(c.time), c.chord.symbol) for c in again] == [(8, "C"), (10, "Am"), (12, "F"), (14, "G")]
+
+
+@pytest.mark.parametrize("shift", [-7, 0, 6])
+@pytest.mark.parametrize(
+    ("held", "moving", "expected"),
+    [
+        ((48, 55, 60), ([65], [64]), "Csus4 C"),
+        ((48, 55, 60), ([64], [63]), "C Cm"),
+        ((48,), ([64, 67], [65, 69], [64, 67]), "C F C"),
+    ],
+)
+def test_follows_the_fingers_that_move_while_the_others_stay_down(held, moving, expected, shift):
+    messages = strike([note + shift for note in held], 0, 2 * len(moving))
+    for bar, notes in enumerate(moving):
+        messages += strike([note + shift for note in notes], 2 * bar, 2)
+    timeline = follow(in_order(messages))
+    chords = [shown_at(timeline, 2 * bar + 0.05).chord for bar in range(len(moving))]
+    names = [replace(chord, key=None).transposed(-shift).symbol.split("/")[0] for chord in chords]
+    assert names == expected.split()
+
+
+def test_the_right_hands_inversions_between_short_bass_notes_are_no_slash_chords():
+    messages = []
+    for beat, bass in enumerate((36, 36, 36, 33, 33, 33)):
+        messages += strike([bass], beat, 0.3) + strike([64, 67 if bass == 36 else 69, 72], beat + 0.5, 0.3)
+    assert [change.chord.symbol for change in follow(messages).changes if change.chord] == ["C", "Am"]
 
 
 def test_one_note_is_no_harmony():
@@ -170,7 +197,7 @@ def test_a_flood_of_notes_is_heard_in_few_steps_and_bounded_memory():
     assert len(listener.changes) <= 8
 
 
-@pytest.mark.parametrize("style", ["jazz", "blues", "rock"])
+@pytest.mark.parametrize("style", ["jazz", "blues", "rock", "arpeggios", "pads"])
 def test_follows_generated_tunes_that_it_has_not_heard(style):
     scores = score_harmony(merged(generate(style, seed)) for seed in GENERATED_SEEDS["held-out"][:5])
     assert scores["root"] > 85

@@ -9,14 +9,17 @@ from mido import Message
 from midi.chord_qualities import plain_quality, semitones
 from midi.notes import SUSTAIN
 from tools.harmony.pieces import ACCOMPANIMENT, Piece, Span, loosened, make_label
-from tools.harmony.progressions import Slot, chorus
+from tools.harmony.progressions import Slot, chorus, with_inner_moves
 
 _LEFT_HANDS = {
     "jazz": ("root", "root", "shell", "walking", "walking", "stride", "two-feel", "arpeggio", "none"),
     "blues": ("boogie", "boogie", "shuffle", "walking", "root", "shell", "stride"),
     "rock": ("root", "eighths", "power", "arpeggio", "two-feel", "stride", "none", "none"),
     "free": ("root", "root", "root", "shell", "arpeggio", "none", "none", "none"),
+    "arpeggios": ("none",),
+    "pads": ("none", "root"),  # held chords in which only the voices that must move do so
 }
+STYLES = tuple(_LEFT_HANDS)
 _COMPING = ("held", "held", "charleston", "offbeats", "quarters", "broken", "rolled")
 _TENSIONS = {
     "7": ((2,), (2, 9), (9,), (1,), (3,), (1, 8), (3, 8), (2, 6), (1, 9)),
@@ -27,6 +30,7 @@ _TENSIONS = {
     "hdim7": ((5,),),
     "sus4(b7)": ((2,), (2, 9)),
 }
+_TIE_SECONDS = 0.3
 _MAJOR_SCALE, _MINOR_SCALE, _BLUES_SCALE = (0, 2, 4, 5, 7, 9, 11), (0, 2, 3, 5, 7, 8, 10), (0, 3, 5, 6, 7, 10)
 
 
@@ -34,7 +38,10 @@ def generate(style: str, seed: int, bars: int = 48) -> Piece:
     """A labelled performance; the same one for the same style and seed."""
     rng = random.Random(f"{style} {seed}")
     tonic, minor, beats_a_bar = rng.randrange(12), rng.random() < 0.3, rng.choice((4, 4, 4, 4, 4, 3))
-    tune = chorus(style, tonic, minor, beats_a_bar, rng)
+    harmony = rng.choice(("rock", "rock", "jazz", "free")) if style in ("arpeggios", "pads") else style
+    tune = chorus(harmony, tonic, minor, beats_a_bar, rng)
+    if style == "pads":
+        tune = with_inner_moves(tune, rng)
     pianist = _Pianist(style, tonic, minor, rng)
     chords: list[Span] = [(0.0, pianist.seconds(0), "N")]
     while pianist.beat < bars * beats_a_bar:
@@ -45,7 +52,7 @@ def generate(style: str, seed: int, bars: int = 48) -> Piece:
                 (pianist.seconds(0), pianist.seconds(slot.beats), make_label(slot.root, slot.quality))
             )
             pianist.play(slot)
-    keys = [] if style == "free" else [(0.0, chords[-1][1], make_label(tonic, "min" if minor else "maj"))]
+    keys = [] if harmony == "free" else [(0.0, chords[-1][1], make_label(tonic, "min" if minor else "maj"))]
     piece = Piece(f"{style}_{seed}", list(_playable(pianist.messages)), chords, keys)
     return loosened(piece, rng.choice((0.0, 0.01, 0.025, 0.04)), rng)
 
@@ -75,6 +82,8 @@ class _Pianist:
         self._swing = 0.16 if style != "rock" and rng.random() < 0.7 else 0.0
         self._touch = rng.choice((0, 8, 14))
         self._melody_note = 74
+        self._leads_voices = style == "pads" or (style == "arpeggios" and rng.random() < 0.4)
+        self._endings: dict[int, int] = {}  # for each note of the accompaniment, its place in `messages`
 
     def choose_texture(self) -> None:
         rng = self._rng
@@ -85,6 +94,8 @@ class _Pianist:
         self._melody_density = rng.choice((0.0, 0.3, 0.5, 0.8))
         if self._left == "none" and rng.random() < 0.6:
             self._melody_density = 0.0
+        if self._style == "arpeggios":
+            self._comping, self._melody_density = "broken", 0.0
         if self._left in ("shell", "arpeggio", "boogie") and self._melody_density and rng.random() < 0.6:
             self._comping = "none"
         self._pedal = self._left in ("root", "arpeggio", "none") and rng.random() < 0.6
@@ -95,6 +106,9 @@ class _Pianist:
             self._chord_floor = rng.randint(44, 72)
         self._broken = rng.choice(("up", "up and down", "up to the octave", "arch", "alberti", "any"))
         self._notes_a_beat = rng.choice((1, 2, 2, 2, 3, 4))
+        if self._style == "pads":
+            self._comping, self._legato, self._pedal = "held", rng.choice((0.98, 0.995, 1.0)), False
+            self._melody_density *= rng.random() < 0.4
 
     def seconds(self, beats: float) -> float:
         swung = beats + self._swing * (1 - abs(2 * (beats % 1) - 1))
@@ -177,7 +191,10 @@ class _Pianist:
         rng, intervals = self._rng, list(tones)
         if self._left == "none":
             # With no left hand, triads come in any inversion and other chords stand on their root.
-            inverted = slot.quality in ("maj", "min") and self._comping == "held" and rng.random() < 0.6
+            inverted = slot.quality in ("maj", "min") and (
+                self._leads_voices or (self._comping == "held" and rng.random() < 0.6)
+            )
+            inverted |= self._style == "pads" and (len(tones) == 3 or slot.quality == "7")
             floor = self._chord_floor if inverted else _above(self._chord_floor - 6, [slot.root])[0]
             return _above(floor, [slot.root + interval for interval in intervals])
         if slot.quality in _TENSIONS and rng.random() < self._colour:
@@ -211,8 +228,20 @@ class _Pianist:
         for note in notes:
             velocity = round(75 + self._touch * (self._rng.uniform(-1, 1) + melody))
             channel = 0 if melody else ACCOMPANIMENT
+            if self._style == "pads" and not melody and self._tie(note, start, end):
+                continue
             self._send(start, "note_on", channel, note=note, velocity=velocity)
+            if not melody:
+                self._endings[note] = len(self.messages)
             self._send(end - 0.001, "note_off", channel, note=note)
+
+    def _tie(self, note: int, start: float, end: float) -> bool:
+        """Hold the note on until `end`, if it would only just have ended at `start`."""
+        place = self._endings.get(note)
+        if place is None or self.messages[place][0] < start - _TIE_SECONDS:
+            return False
+        self.messages[place] = end - 0.001, self.messages[place][1]
+        return True
 
     def _send(self, time: float, kind: str, channel: int = ACCOMPANIMENT, **fields: int) -> None:
         self.messages.append((time, Message(kind, skip_checks=True, channel=channel, **fields)))

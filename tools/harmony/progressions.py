@@ -71,10 +71,14 @@ _PHRASES = {
     "blues": (_BLUES_MAJOR, _BLUES_MINOR),
     "rock": (_ROCK_MAJOR, _ROCK_MINOR),
 }
-STYLES = (*_PHRASES, "free")
 _COMMON = ("maj", "min", "7", "maj7", "min7")
 _DIATONIC_TRIADS = "1:maj 2:min 3:min 4:maj 5:maj 6:min"
 _DIATONIC_SEVENTHS = "1:maj7 1:maj6 2:min7 3:min7 4:maj7 5:7 6:min7 7:hdim7"
+_INNER_MOVES = {
+    "maj": ("sus4 maj", "sus4 maj", "sus2 maj", "maj sus4", "maj min", "maj aug", "maj 7"),
+    "min": ("sus4 min", "sus2 min", "min maj", "min dim"),
+    "7": ("sus4(b7) 7", "maj7 7", "min7 7"),
+}
 
 
 @dataclass(frozen=True)
@@ -105,6 +109,19 @@ def chorus(style: str, tonic: int, minor: bool, beats_a_bar: int, rng: random.Ra
                 root += 6  # tritone substitution
             slots.append(Slot(root % 12, quality, beats))
     return slots
+
+
+def with_inner_moves(slots: list[Slot], rng: random.Random) -> list[Slot]:
+    """Some chords become two on the same root, a single voice apart."""
+    moved = []
+    for slot in slots:
+        if slot.quality in _INNER_MOVES and slot.beats >= 3 and rng.random() < 0.3:
+            first, second = rng.choice(_INNER_MOVES[slot.quality]).split()
+            half = (slot.beats + 1) // 2
+            moved += [Slot(slot.root, first, half), Slot(slot.root, second, slot.beats - half)]
+        else:
+            moved.append(slot)
+    return moved
 
 
 def _diatonic(major_tonic: int, rng: random.Random) -> tuple[int, str]:
