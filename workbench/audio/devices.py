@@ -44,7 +44,9 @@ def device_names(direction: Direction) -> list[str]:
                     portaudio._initialize()
         try:
             if _jack(portaudio):
-                atexit.unregister(portaudio._exit_handler)  # the server may be gone by then
+                atexit.unregister(portaudio._exit_handler)
+                atexit.unregister(_leave_jack)
+                atexit.register(_leave_jack)
             return list(_devices(portaudio, direction))
         except portaudio.PortAudioError as error:
             raise WorkbenchError(f"The sound system does not answer: {error}") from None
@@ -116,6 +118,14 @@ def _has_lost_jack(portaudio: Any) -> bool:
     except portaudio.PortAudioError:
         return jack is not None
     return False
+
+
+def _leave_jack() -> None:
+    """A client that just vanishes can freeze the server for 5 s, but the server may be gone by now."""
+    portaudio = _portaudio()
+    with contextlib.suppress(portaudio.PortAudioError):
+        if not _open_streams and not _has_lost_jack(portaudio):
+            portaudio._terminate()
 
 
 def _start_afresh(portaudio: Any) -> None:

@@ -196,6 +196,22 @@ def test_sound_returns_with_a_jack_server_that_has_died(sound):
     assert run_script(script).splitlines() == ["system ''", "system ''", "pulse ''"]
 
 
+def test_the_program_leaves_jack_properly_and_ends_quietly_if_it_has_gone(sound):
+    script = """
+        import atexit, contextlib, os, sys
+        from tests import rigs
+        from workbench.audio.devices import device_names
+
+        server = contextlib.ExitStack()
+        atexit.register(server.close)
+        atexit.register(lambda: print(sys.modules["sounddevice"]._initialized))
+        os.environ.update(server.enter_context(rigs.jack()))
+        assert "system" in device_names("output")
+    """
+    assert run_script(script) == "0\n"
+    assert run_script(script + "    server.close()") == "1\n"
+
+
 def test_an_underrun_is_not_printed(sound):
     script = """
         import os, subprocess, time
