@@ -9,6 +9,7 @@ from PyQt5.QtWidgets import QSizePolicy, QWidget
 from workbench.jam.model import JamModel
 from workbench.jam.options import VIEWS
 from workbench.jam.scene import Scene
+from workbench.jam.screen_saver import ScreenSaver
 from workbench.jam.views.bass import BassView
 from workbench.jam.views.chords import HarmonyView, ProgressionView, VoicingView
 from workbench.jam.views.fretboard import FretboardView
@@ -51,6 +52,7 @@ class Stage(QWidget):
         self._hidden: frozenset[str] | None = None
         self._cards: list[QRect] = []
         self._unit = 1.0
+        self._screen_saver = ScreenSaver()
         self.setMinimumSize(420, 260)
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self._relay = OnUiThread(self, self.refresh, merge=True)
@@ -63,6 +65,8 @@ class Stage(QWidget):
         if options.hidden != self._hidden:
             self._hidden = options.hidden
             self._arrange()
+        if self.scene.sounding:
+            self._screen_saver.postpone()
         if self.harmony.hint and self.scene.struck:
             self.show_hint(())
         for name, view in self.views.items():
