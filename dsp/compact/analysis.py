@@ -46,6 +46,7 @@ def analyse(clip: Floats, span: range, rate: int) -> Analysis:
     spectrum = spectra.analyse(signal, MARGIN, hop, spectra.columns_for(frames * SLOTS), window)
     density = np.einsum("pkc,pkc->kc", spectrum, spectrum) + 1e-20
     by_slot = multiply(cosines, density)[:, : frames * SLOTS].astype(np.float64)
+    by_slot /= np.sqrt(by_slot[0])  # so that the louder slot of a frame does not decide its envelope alone
     correlations = by_slot[:, ::2] + by_slot[:, 1::2]
     correlations[0] = correlations[0] * (1 + 1e-5) + 1e-14
     frequencies = envelope.to_frequencies(levinson_columns(correlations)[0].T.copy())
@@ -75,8 +76,8 @@ def transforms(rate: int) -> tuple[Floats, Floats, Floats]:
     size = 2 * shapes.shape[1] - 2
     window = np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2
     window /= np.sqrt(np.square(window).sum())
-    # A lag window widens each peak by 40 Hz, so that the fit follows formants rather than harmonics.
-    widening = np.exp(-0.5 * (2 * np.pi * 40 / rate * np.arange(ORDERS[rate] + 1)) ** 2)
+    # A lag window widens each peak by 25 Hz, so that the fit follows formants rather than harmonics.
+    widening = np.exp(-0.5 * (2 * np.pi * 25 / rate * np.arange(ORDERS[rate] + 1)) ** 2)
     cosines = cosine_transform(shapes.shape[1], ORDERS[rate]) * widening[:, None]
     return window.astype(np.float32), shapes / shapes.sum(1, keepdims=True), cosines.astype(np.float32)
 

@@ -18,6 +18,7 @@ from dsp.lanes import LANES
 _BITS_PER_NAT = 0.5 / np.log(2)
 _PITCH_GAIN_LIMITS = (len(pitch.GAINS) - 1, 4, 0)
 _MOST_PENALTY = 100  # over the weight of error, which 32-bit floats would otherwise lose beside it
+_FIRM_WEIGHT = 20  # of an error in fineness: enough that long runs of slots do not change together
 _FUTILE_RATIO = 1e-3  # of the excitation to the noise, below which pulses could change nothing
 
 
@@ -34,8 +35,8 @@ class Plan:
     lags: Integers
     residual: Floats
     filters: Floats
-    energy: float
-    """Of the speech."""
+    powers: Floats
+    """For each slot, of the speech."""
     emphasis: Floats
     """For each slot, a factor on the weight of its error."""
 
@@ -46,7 +47,7 @@ def make_plan(
     """Choose the envelope, pitch and level. Their bits count `thrift` times as much as usual."""
     tuning, heard = tables.tuning, weighting.share_heard(sharpness)
     # The tuning stops at the lowest anchor, below which side information would crowd out the pulses.
-    worth = side_worth(heard, tuning) / thrift * min(10 * tables.kbps / ANCHORS[tables.rate][0], 1) ** 2
+    worth = side_worth(heard, tuning) / thrift * min(10 * tables.kbps / ANCHORS[tables.rate][0], 1)
     prices, order = tables.prices, analysis.frequencies.shape[1]
 
     weights = envelope_weights(analysis.frequencies, worth, tables.rate, tuning)
@@ -61,14 +62,9 @@ def make_plan(
     given, missed = (levels.slot_powers(it, analysis.slots) for it in (signal[order:], residual))
     powers = levels.excitation_powers(given, missed, filters)
     chosen = levels.quantize(powers, gains, worth * np.exp(tuning.level_worth), tables)
-    strength = pitch.GAINS[gains] ** 2
-    coming = np.convolve(strength, np.full(4, 0.25))[4:]  # later periods inherit this one's error
-    emphasis = np.exp(
-        tuning.voiced * (strength - 0.5) + tuning.inherited * (np.append(coming, 0)[: len(gains)] - 0.5)
-    )
     return Plan(
         analysis.count, analysis.exponent, weighting, codes, chosen, gains, lags, residual.astype(np.float32),
-        filters, _energy(signal), emphasis,
+        filters, given, _emphasis(gains, tuning),
     )  # fmt: skip
 
 
@@ -82,14 +78,18 @@ def envelope_weights(frequencies: Floats, worth: Floats, rate: int, tuning: Tuni
     return (envelope.sensitivities(frequencies, emphasis) * by_frame).astype(np.float32)
 
 
-def _demand(plan: Plan, sharpness: float, tables: Tables) -> Floats:
+def _demand(plan: Plan, sharpness: Floats, tables: Tables) -> Floats:
     """For each slot, the nats per two samples that an ideal coder would spend on a Gaussian signal."""
     scale = np.exp(sharpness) * plan.emphasis * tables.unpredicted[plan.gains] ** 2
     return plan.weighting.mean(np.log1p(plan.weighting.wanted(scale)))
 
 
 def quantize(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
-    """See `_choose_fineness` for `staggered`."""
+    """The pulses and their fineness.
+
+    Steady sound changes its fineness all at once, and so its size with a jump. When `staggered`, the
+    sharpness rises along the segment, so that the change creeps, and no slot drops its pulses.
+    """
     # On a nearly perfect tone, a strong pitch predictor can outgrow the pulses that should hold it back.
     for most in _PITCH_GAIN_LIMITS:
         gains = np.minimum(plan.gains, most)
@@ -97,30 +97,18 @@ def quantize(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> C
             replace(plan, gains=gains, lags=plan.lags * (gains > 0)), sharpness, staggered, tables
         )
         drive = synthesis.excitation(coded, tables)
-        if not _runs_away(drive, coded, tables):
-            loss = plan.energy / (_energy(synthesis.speech(drive, plan.filters)) + 1e-30)
-            return replace(coded, levels=levels.make_up(coded.levels, loss, tables))
+        if not levels.runs_away(drive, coded.levels, tables):
+            powers = levels.slot_powers(synthesis.speech(drive, plan.filters), len(gains))
+            return replace(coded, levels=levels.make_up(coded.levels, plan.powers, powers, tables))
     return replace(coded, fineness=np.zeros_like(coded.fineness), pulses=np.zeros_like(coded.pulses))
 
 
-def _energy(signal: Floats) -> float:
-    return float(np.einsum("i,i", signal, signal))
-
-
-def _runs_away(drive: Floats, coded: Coded, tables: Tables) -> bool:
-    """Whether the excitation ever stands 30 dB above the highest level around it."""
-    drive = drive.reshape(len(coded.levels), -1)
-    stated = np.pad(tables.levels[np.maximum(coded.levels, 1)], (10, 2), "edge")
-    nearby = np.max([stated[start : start + len(drive)] for start in range(13)], axis=0)
-    return not (np.einsum("ij,ij->i", drive, drive) < 1000 * drive.shape[1] * nearby**2).all()
-
-
-def _search(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Coded:
-    tuning = tables.tuning
+def _search(plan: Plan, mean_sharpness: float, staggered: bool, tables: Tables) -> Coded:
+    tuning, sharpness = tables.tuning, mean_sharpness + staggered * np.linspace(-0.4, 0.4, len(plan.gains))
     ratio = np.expm1(_demand(plan, sharpness, tables).astype(np.float64)) + 1e-6
     innovation = synthesis.innovation_levels(plan.levels, plan.gains, tables)
     audibility = (innovation * plan.weighting.filters[:, 0]) ** 2 * np.exp(sharpness)
-    fineness = _choose_fineness(ratio, audibility < _FUTILE_RATIO, staggered, plan.levels, tables)
+    fineness = _choose_fineness(ratio, audibility < _FUTILE_RATIO, staggered, plan, tables)
 
     importance = np.exp(sharpness) * plan.emphasis * (ratio / (1 + ratio) + 0.05) ** tuning.sparse_weight
     weighting = plan.weighting.filters * np.sqrt(_BITS_PER_NAT * importance)[:, None].astype(np.float32)
@@ -142,20 +130,25 @@ def _search(plan: Plan, sharpness: float, staggered: bool, tables: Tables) -> Co
     )
 
 
-def _choose_fineness(
-    ratio: Floats, futile: Flags, staggered: bool, level: Integers, tables: Tables
-) -> Integers:
-    """Steady sound changes its fineness all at once, and so its size with a jump. When `staggered`, the
-    change creeps along the segment, and never goes as far as dropping the pulses."""
+def _choose_fineness(ratio: Floats, futile: Flags, staggered: bool, plan: Plan, tables: Tables) -> Integers:
     ideal = (np.log(ratio / RATIOS[0]) + tables.tuning.fineness) / np.log(RATIOS[1] / RATIOS[0])
     weights = np.exp(tables.tuning.fineness_worth) * (0.1 + np.minimum(ratio, 2))
     if staggered:
-        ideal = np.maximum(ideal + np.linspace(-0.6, 0.6, len(ideal)), 1)
-        weights[ideal == 1] = tracks.BINDING
+        ideal[:], weights[:] = np.maximum(ideal, 1), _FIRM_WEIGHT
+    # With no pulses to correct it, a strong pitch predictor would repeat an onset into a swell.
+    unchecked = (ideal < 1) & (pitch.GAINS[plan.gains] > 0.9)
+    ideal[unchecked], weights[unchecked] = 1, _FIRM_WEIGHT
     # Where a sound has stopped dead, the search would spend hundreds of tiny pulses on its ringing.
     ideal[futile], weights[futile] = 0, tracks.BINDING
     ideal = np.clip(ideal, 0, FINENESSES - 1)
-    return tracks.follow(ideal, weights, entropy.fineness_contexts(level), tables.prices["fineness"])
+    return tracks.follow(ideal, weights, entropy.fineness_contexts(plan.levels), tables.prices["fineness"])
+
+
+def _emphasis(gains: Integers, tuning: Tuning) -> Floats:
+    strength = pitch.GAINS[gains] ** 2
+    coming = np.convolve(strength, np.full(4, 0.25))[4:]  # later periods inherit this one's error
+    inherited = np.append(coming, 0)[: len(gains)]
+    return np.exp(tuning.voiced * (strength - 0.5) + tuning.inherited * (inherited - 0.5))
 
 
 def _choose_pitch(residual: Floats, worth: Floats, tables: Tables) -> tuple[Integers, Integers]:

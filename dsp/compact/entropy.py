@@ -116,7 +116,7 @@ def code_side(
                 jump = symbol = 2 * NEAR + 1
                 if was_voiced:
                     symbol = lags[slot] - lag + NEAR if abs(lags[slot] - lag) <= NEAR else jump
-                    row = _LAG_CHANGE + (np.sign(change) + 1) * (jump + 1)
+                    row = _LAG_CHANGE + ((change >= 0) + (change > 0)) * (jump + 1)
                     symbol = _code_noted(state, data, table, row, symbol, reading, cells, 1)
                 if symbol == jump:
                     lag, change = _code_noted(state, data, table, _LAG_JUMP, lags[slot], reading, cells, 2), 0

@@ -4,6 +4,8 @@ What the prediction misses goes through a multi-stage vector quantizer. Each fra
 are worth their bits. The prediction drifts towards average speech, so steady sound holds its envelope.
 """
 
+import math
+
 import numpy as np
 
 from dsp.arrays import Floats, Integers
@@ -14,6 +16,7 @@ from dsp.kernel import kernel
 from dsp.lanes import LANES, if_less, load, smaller, spread, store
 
 _BEAM = 4
+_HOLDING_MARGIN = 4  # bits: a held envelope is stale, and makes the next frame's prediction worse
 _GAP = 0.2  # the least distance between frequencies, in radians times the order
 
 
@@ -125,7 +128,7 @@ def quantize(
                     codes[frame, k + 1] = paths[new, 0, k]
             elif stage > codes[frame, 0]:
                 break
-        if holding < best:
+        if holding + _HOLDING_MARGIN < best:
             codes[frame] = 0
             codes[frame, 0] = HELD
         _rebuild(codes[frame], predictor, books, last, rebuilt[frame])
@@ -135,13 +138,14 @@ def quantize(
 @kernel
 def filters(frequencies: Floats) -> Floats:
     """Predictor coefficients for each subframe, interpolated between the centres of the frames."""
-    (frames, order), known = frequencies.shape, np.cos(frequencies)
+    (frames, order), known = frequencies.shape, frequencies.copy().ravel()
+    for n in range(len(known)):
+        known[n] = math.cos(known[n])  # numba's `np.cos` imports all its ufuncs at every start
     cosines = np.empty((order, frames * SUBFRAMES))
     for subframe in range(frames * SUBFRAMES):
         place = min(max((subframe + 0.5) / SUBFRAMES - 0.5, 0), frames - 1)
         earlier, later = int(place), min(int(place) + 1, frames - 1)
         for k in range(order):
-            cosines[k, subframe] = known[earlier, k] + (place - earlier) * (
-                known[later, k] - known[earlier, k]
-            )
+            before, after = known[earlier * order + k], known[later * order + k]
+            cosines[k, subframe] = before + (place - earlier) * (after - before)
     return predictors_from_cosines(cosines)

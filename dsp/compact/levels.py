@@ -13,6 +13,7 @@ _SPAN = 7  # slots, over which the residual is compared with white noise
 _USUAL_MISMATCH = 4  # in power, either way: speech stays within it
 _TONE_MISMATCH = 3  # what is left of a greater one, since pulses in step with a tone add up better than noise
 _TOLERATED_LOSS = 1.8  # in power
+_TOLERATED_EXCESS = 3  # in power, in any one slot
 _MOST_STEPS = 2  # of level, that make up for a loss
 
 
@@ -55,10 +56,25 @@ def quantize(powers: Floats, gains: Integers, worth: Floats, tables: Tables) -> 
     return tracks.follow(ideal, weights, entropy.level_contexts(gains), tables.prices["level"])
 
 
-def make_up(levels: Integers, loss: float, tables: Tables) -> Integers:
-    """Raise every level alike, and so the whole segment, if it has come out `loss` times too weak.
+def runs_away(excitation: Floats, levels: Integers, tables: Tables) -> bool:
+    """Whether the excitation ever stands 30 dB above the highest level around it."""
+    stated = _highest_nearby(tables.levels[np.maximum(levels, 1)])
+    return not (slot_powers(excitation, len(levels)) < 1000 * stated**2).all()
+
+
+def make_up(levels: Integers, wanted: Floats, achieved: Floats, tables: Tables) -> Integers:
+    """Raise every level alike, and so the whole segment, if its slots' powers fall short of those wanted.
 
     The least error leaves out what is not worth its bits. In dense music, that can be most of it.
     """
-    wanted = np.log(max(loss / _TOLERATED_LOSS, 1)) / (2 * np.log(tables.levels[-1] / tables.levels[-2]))
-    return levels + (levels > 0) * int(min(np.ceil(wanted), _MOST_STEPS, LEVELS - 1 - levels.max()))
+    loss = wanted.sum() / (achieved.sum() + 1e-30)
+    excess = np.max(achieved / (_highest_nearby(wanted) + 1e-3 * wanted.mean() + 1e-30))
+    gains = (tables.levels[-1] / tables.levels[-2]) ** (2 * np.arange(_MOST_STEPS + 1))
+    steps = np.count_nonzero((gains[:-1] * _TOLERATED_LOSS < loss) & (gains[1:] * excess < _TOLERATED_EXCESS))
+    return levels + (levels > 0) * min(steps, LEVELS - 1 - levels.max())
+
+
+def _highest_nearby(values: Floats) -> Floats:
+    """From 100 ms before each slot to 20 ms after."""
+    padded = np.pad(values, (10, 2), "edge")
+    return np.max([padded[start : start + len(values)] for start in range(13)], axis=0)

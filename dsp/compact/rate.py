@@ -74,7 +74,7 @@ def encode(
 ) -> Iterator[bytes]:
     """Every segment's payload, such that the whole file takes no more than the bit rate allows."""
     groups = -(-len(spans) // _GROUP)
-    spare = -float(container.file_size(settings, len(clip), []))
+    spare = -container.file_size(settings, len(clip), []) - 1e-3  # a hair under, in spite of rounding
     for group in range(groups):
         own = spans[group * len(spans) // groups : (group + 1) * len(spans) // groups]
         share = bytes_for(own[-1].stop - own[0].start, tables)
@@ -154,12 +154,8 @@ class Fitter:
         for attempt in range(_ROUNDS):
             missing = (_AIM - 0.001 * attempt) * self.budget - size
             chosen = self._to_move(missing)
-            if not chosen or self._fills(size, _GOOD if attempt < 3 else _ENOUGH):
-                break
-            # A size that keeps jumping across the budget is that of steady sound.
             crossings, missed = crossings + (missing * missed < 0), missing
-            if crossings >= 2 and not self._fills(size, _ENOUGH):
-                yield from self._bisect()
+            if not chosen or crossings > 3 or self._fills(size, _GOOD if attempt < 3 else _ENOUGH):
                 break
             before = sum(len(it.payload) for it in chosen)
             change = math.log(max(1 + missing / before, 0.1))
@@ -172,6 +168,9 @@ class Fitter:
                 slope = min(max(achieved, slope / 3), slope * 3)
             size = self._keep_best()
             yield 0.95
+        # A size that keeps jumping across the budget is that of steady sound.
+        if crossings and not self._fills(stored_size(self.best), _ENOUGH):
+            yield from self._bisect()
 
     def _bisect(self) -> Iterator[float]:
         """Slower than the secant method, since it moves every segment, but it needs no smooth curve."""

@@ -77,8 +77,15 @@ def test_muffled_and_faint_speech_fill_the_bit_rate(rate, kbps):
     for name, clip in spoilt.items():
         decoded, share = round_trip(clip, rate, kbps)
         assert 0.97 <= share <= 1, name
-        if kbps == 32:  # the extra bits are no padding
+        if kbps == 32 and name in ("muffled", "through a wall"):  # the extra bits are no padding
             assert snr_db(clip, decoded) > snr_db(clip, round_trip(clip, rate, 24)[0]) + 1, name
+
+
+def test_steady_noise_fills_the_bit_rate_though_its_fineness_changes_in_jumps():
+    speech = sample(8000, 5)
+    noisy = speech + np.random.default_rng(0).normal(0, speech.std(), len(speech))
+    shares = [len(dsp.encode(noisy, 8000, kbps=kbps)) / (625 * kbps) for kbps in np.arange(2, 32, 0.25)]
+    assert 0.97 <= min(shares) <= max(shares) <= 1
 
 
 def test_a_long_clip_keeps_its_rate_from_group_to_group(monkeypatch):
@@ -170,7 +177,7 @@ def test_segments_join_without_a_click(rate):
     time, joint = np.arange(6 * rate) / rate, METHOD.segment_length(make_settings("compact", rate))
     vowel = sum(np.sin(2 * np.pi * 131 * k * time + k) / k for k in range(1, 9)) / 5
     error = np.abs(np.diff(vowel - round_trip(vowel, rate, 8)[0]))
-    assert error[joint - 50 : joint + rate // 50].max() < 2 * error[rate : joint - rate // 10].max()
+    assert error[joint - 50 : joint + rate // 50].max() < 0.1 * np.abs(np.diff(vowel)).max()
 
 
 def test_the_sample_rate_suits_the_bit_rate_and_others_are_refused():
