@@ -41,7 +41,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Imports make many objects and no garbage, and at exit none needs collecting.
-    gc.set_threshold(100_000)
+    gc.set_threshold(300_000)
     status = run(sys.argv[1:])
     gc.freeze()
     sys.exit(status)
