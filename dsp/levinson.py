@@ -28,9 +28,3 @@ def levinson_columns(correlations: Floats) -> tuple[Floats, Floats]:
             for n in range(columns):
                 low[n], high[n] = low[n] + reflections[n] * high[n], high[n] + reflections[n] * low[n]
     return polynomials, missed
-
-
-@kernel
-def levinson(correlation: Floats, polynomial: Floats) -> None:
-    """Fill in one polynomial."""
-    polynomial[:] = levinson_columns(correlation.reshape(-1, 1))[0][:, 0]

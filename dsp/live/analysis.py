@@ -4,7 +4,7 @@ import numpy as np
 
 from dsp.arrays import Floats, stretch
 from dsp.kernel import kernel
-from dsp.levinson import levinson
+from dsp.levinson import levinson_columns
 from dsp.live.crossover import HISS_TUNING, RUMBLE_TUNING, split
 from dsp.live.state import FRAME, FRAMES_PER_SECOND, ORDER, REFLECTION_STEP, VOICE_RATE, Record
 from dsp.predictor import dot
@@ -15,6 +15,7 @@ WINDOW = 352
 RUN_IN = 400  # samples in which the rumble filter settles
 _TAPER = np.hanning(WINDOW + 2)[1:-1]
 _TAPER /= np.sqrt(np.sum(_TAPER**2))
+_SILENT_POWER = 1e-30
 _NOISE_FLOOR = 1e-6  # of the power; it tames the filter of a pure tone or of a clip with no treble
 # Blurs the spectrum by 30 Hz, so that no formant is narrow enough to whistle on a single harmonic.
 _LAG_WINDOW = np.exp(-0.5 * (2 * np.pi * 30 * np.arange(ORDER + 1) / VOICE_RATE) ** 2)
@@ -49,31 +50,33 @@ def _measure(samples: Floats, frames: np.ndarray) -> None:
     for n in range(len(samples)):
         speech[n] = split(samples[n], RUMBLE_TUNING, states[0])[1]  # or hum and breath would be sung
         bass[n] = split(speech[n], HISS_TUNING, states[1])[0]
+    correlations = np.zeros((ORDER + 1, len(frames)))
     for index in range(len(frames)):
         frame, start = frames[index], RUN_IN + index * HOP
         window, low = speech[start : start + WINDOW] * _TAPER, bass[start : start + WINDOW]
         power = dot(window, window)
-        if power < 1e-30:
+        if power < _SILENT_POWER:
             continue
         frame["level"] = np.sqrt(power)
-        _fit_filter(window, frame["reflection"])
+        for lag in range(ORDER + 1):
+            correlations[lag, index] = _LAG_WINDOW[lag] * dot(window[lag:], window[: WINDOW - lag])
         # Hiss is bright and never repeats. All else sings, a whisper too, so the melody has no holes.
         darkness = dot(low * _TAPER, low * _TAPER) / power
         repeating = _ramp(_periodicity(low[::_DECIMATION].copy()), 0.5, 0.75) * _ramp(darkness, 0.02, 0.2)
         frame["voicing"] = max(_ramp(darkness, 0.35, 0.6), repeating)
+    _fit_filters(correlations, frames)
 
 
 @kernel
-def _fit_filter(window: Floats, reflection: np.ndarray) -> None:
-    correlation, polynomial = np.empty(ORDER + 1), np.empty(ORDER + 1)
-    for lag in range(ORDER + 1):
-        correlation[lag] = _LAG_WINDOW[lag] * dot(window[lag:], window[: WINDOW - lag])
-    correlation[0] *= 1.0 + _NOISE_FLOOR
-    levinson(correlation, polynomial)
-    weights = -polynomial[1:]
-    if to_reflection(weights):
-        for m in range(ORDER):
-            reflection[m] = weights[m] / REFLECTION_STEP
+def _fit_filters(correlations: Floats, frames: np.ndarray) -> None:
+    """`correlations` has a column for each frame."""
+    correlations[0] = correlations[0] * (1.0 + _NOISE_FLOOR) + _SILENT_POWER
+    polynomials = levinson_columns(correlations)[0]
+    for index in range(len(frames)):
+        weights = -polynomials[1:, index]
+        if to_reflection(weights):
+            for m in range(ORDER):
+                frames[index]["reflection"][m] = weights[m] / REFLECTION_STEP
 
 
 @kernel(_nrt=False)

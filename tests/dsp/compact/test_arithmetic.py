@@ -10,7 +10,7 @@ import pytest
 from scipy import linalg
 
 from dsp import matrices
-from dsp.levinson import levinson, levinson_columns
+from dsp.levinson import levinson_columns
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(8, 96), (1, 1), (7, 33), (25, 31)])
@@ -30,12 +30,8 @@ def test_levinson_solves_the_normal_equations(order):
     correlations = np.array([np.correlate(it, it, "full")[199 : 200 + order] for it in signals])
     polynomials, missed = levinson_columns(correlations.T.copy())
     for correlation, polynomial, power in zip(correlations, polynomials.T, missed, strict=True):
-        expected, single = (
-            np.append(1, -linalg.solve_toeplitz(correlation[:-1], correlation[1:])),
-            np.empty(order + 1),
-        )
-        levinson(correlation, single)
-        np.testing.assert_allclose([polynomial, single], [expected, expected], atol=1e-9)
+        expected = np.append(1, -linalg.solve_toeplitz(correlation[:-1], correlation[1:]))
+        np.testing.assert_allclose(polynomial, expected, atol=1e-9)
         assert power == pytest.approx(expected @ correlation)
 
 
