@@ -75,7 +75,7 @@ def compare_loading(folder: Path) -> None:
         ("wav", 600, 16000, 1),
         ("wav", 600, 48000, 2),
         ("flac", 600, 48000, 2),
-        ("mp3", 600, 44100, 2),
+        ("mp3", 600, 48000, 2),  # at 44.1 kHz, the LAME in PyAV 19.2 fails as it finishes
     ]:
         path = make_file(folder / f"clip.{ending}", seconds, rate, channels)
         ours, peer = fastest([partial(load_clip, path, 8000), partial(peer_load, path)], 3 + 100 // seconds)
