@@ -19,7 +19,7 @@ from workbench.talkbox.model import TalkBoxModel
 from workbench.talkbox.views import FilterChart, SpeechStrip
 from workbench.ui.dialogs import ask_where_to_save
 from workbench.ui.threads import in_thread, when_done
-from workbench.ui.widgets import IconButton, SettingSlider, column, combo, label, plain_tooltip, row
+from workbench.ui.widgets import IconButton, SettingSlider, column, combo, give_key, label, plain_tooltip, row
 
 _FRAME_MILLISECONDS = 40
 _HINT = "Play a MIDI keyboard, click the keys, or type A to K."
@@ -39,7 +39,7 @@ class TalkBoxPane(QWidget):
         self.sources.activated.connect(self._choose_source)
         self.freeze = IconButton("mdi6.snowflake", "Stay on this moment, to play one vowel (V)", "Freeze")
         self.freeze.setCheckable(True)
-        self.freeze.setShortcut("V")
+        give_key(self.freeze, "V")
         self.freeze.clicked.connect(lambda frozen: setattr(model.instrument, "frozen", frozen))
         self.formants = SettingSlider(FORMANTS)
         self.formants.show_value(model.instrument.formant_shift)
